@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * SLOB with segregated freelists: allocating and freeing objects.
+ *
+ * A slab holds slots of one size. Each cache keeps, for each NUMA node, a list
+ * of the slabs that have a free slot, so an allocation takes the first slot of
+ * the first slab and nothing is ever searched. The idea is Hyeonggon Yoo's; see
+ * Documentation/mm/slob.rst.
+ *
+ * Bounds: no code under a lock loops over slabs or objects. The page allocator,
+ * constructors and zeroing run with no lock held. That is what allows raw
+ * spinlocks on PREEMPT_RT.
+ *
+ * Lock order:
+ *   slab_mutex
+ *     slob_spares.lock	which caches may keep an empty slab (slob_spare.c)
+ *       slob_node.lock	one cache's slabs on one node; never two at once
+ *
+ * Borrowed from struct page (slob_types.h):
+ *   lru		list of partial slabs, or RCU head
+ *   mapping		the cache
+ *   index		the freelist
+ *   private		counts of live and of fresh slots
+ *   PG_active		the page came from the pfmemalloc reserves
+ */
+
+#include <linux/export.h>
+#include <linux/list.h>
+#include <linux/spinlock.h>
+#include <linux/topology.h>
+
+#include "internal.h"
+#include "slob.h"
+#include "slob_hooks.h"
+
+#include <trace/events/kmem.h>
+
+static __always_inline void slob_count(struct slob_node *n, long slots, long live)
+{
+#ifdef CONFIG_SLOB_SLABINFO
+	n->nr_slots += slots;
+	n->nr_live += live;
+#endif
+}
+
+static __always_inline bool slob_is_full(const struct slab *slab)
+{
+	return !slab->freelist && !slab->fresh;
+}
+
+/* At the head: a slab that was just full is the best one to fill again. */
+static __always_inline void slob_list_slab(struct slob_node *n, struct slab *slab)
+{
+	list_add(&slab->slab_list, slab_test_pfmemalloc(slab) ? &n->reserve : &n->partial);
+}
+
+/*
+ * Constructing each slot at its first use keeps a new slab free of loops. The
+ * slot is already counted as live, so the slab cannot go away under us.
+ */
+static void *slob_first_use(struct kmem_cache *s, struct slab *slab, unsigned int left, gfp_t gfp)
+{
+	void *object = slob_fresh_slot(s, slab, left);
+
+	if (unlikely(s->ctor)) {
+		WARN_ON_ONCE(gfp & __GFP_ZERO);
+		s->ctor(object);
+	}
+	return object;
+}
+
+static __always_inline void *slob_take_from(struct kmem_cache *s, struct slob_node *n,
+					    struct list_head *list, gfp_t gfp)
+{
+	unsigned int left = 0;
+	unsigned long flags;
+	struct slab *slab;
+	void *object;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	if (unlikely(list_empty(list))) {
+		raw_spin_unlock_irqrestore(&n->lock, flags);
+		return NULL;
+	}
+
+	slab = list_first_entry(list, struct slab, slab_list);
+	object = slab->freelist;
+	if (likely(object))
+		slab->freelist = slob_get_link(s, object);
+	else
+		left = --slab->fresh;
+	slab->inuse++;
+	slob_count(n, 0, 1);
+	if (unlikely(slob_is_full(slab)))
+		list_del(&slab->slab_list);
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return likely(object) ? object : slob_first_use(s, slab, left, gfp);
+}
+
+/* Take a slot from a slab that @s already has on @nid, if @gfp allows one. */
+void *slob_take(struct kmem_cache *s, gfp_t gfp, int nid)
+{
+	struct slob_node *n = slob_node(s, nid);
+	struct list_head *list = &n->partial;
+
+	/* These unlocked reads only pick a list. The lock decides. */
+	if (data_race(list_empty(list))) {
+		list = &n->reserve;
+		if (data_race(list_empty(list)) || !gfp_pfmemalloc_allowed(gfp))
+			return NULL;
+	}
+	return slob_take_from(s, n, list, gfp);
+}
+
+/* Add a slab to @s and take its first slot. */
+void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	struct slab *slab = slob_new_slab(s, gfp, node);
+	struct slob_node *n;
+	unsigned long flags;
+	unsigned int slots;
+
+	if (!slab)
+		return NULL;
+
+	slots = slob_slots(s, slab_order(slab));
+	slab->freelist = NULL;
+	slab->inuse = 1;
+	slab->fresh = slots - 1;
+
+	/* The page need not be from the node that we asked for. */
+	n = slob_node(s, slab_nid(slab));
+	raw_spin_lock_irqsave(&n->lock, flags);
+	n->nr_slabs++;
+	slob_count(n, slots, 1);
+	if (!slob_is_full(slab))
+		slob_list_slab(n, slab);
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return slob_first_use(s, slab, slots - 1, gfp);
+}
+
+static noinline void *slob_alloc_slow(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	if (unlikely(gfp & GFP_SLAB_BUG_MASK))
+		gfp = kmalloc_fix_flags(gfp);
+
+	if (IS_ENABLED(CONFIG_NUMA) && nr_node_ids > 1)
+		return slob_alloc_numa(s, gfp, node);
+
+	return slob_take(s, gfp, 0) ?: slob_grow(s, gfp, NUMA_NO_NODE);
+}
+
+void *slob_alloc(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	struct slob_node *n = slob_node(s, node == NUMA_NO_NODE ? numa_mem_id() : node);
+	void *object;
+
+	slob_pre_alloc_hook(gfp);
+	object = slob_take_from(s, n, &n->partial, gfp);
+	if (unlikely(!object)) {
+		object = slob_alloc_slow(s, gfp, node);
+		if (!object)
+			return NULL;
+	}
+	slob_post_alloc_hook(s, object, gfp);
+	return object;
+}
+
+/*
+ * Take an empty slab out of its cache, which may be destroyed as soon as the
+ * lock is dropped. So leave in the slab what slob_release_slab() has to know.
+ */
+static void slob_retire(struct slob_node *n, struct slab *slab)
+{
+	struct kmem_cache *s = slab->slab_cache;
+
+	list_del(&slab->slab_list);
+	n->nr_slabs--;
+	slob_count(n, -(long)slob_slots(s, slab_order(slab)), 0);
+	slab->cache_flags = s->flags;
+}
+
+/* End the privilege of @n's spare. If it is empty, return it for release. */
+struct slab *slob_drop_spare(struct slob_node *n)
+{
+	unsigned long flags;
+	struct slab *slab;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	slab = n->spare;
+	n->spare = NULL;
+	if (slab && !slab->inuse)
+		slob_retire(n, slab);
+	else
+		slab = NULL;
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return slab;
+}
+
+static bool slob_may_stay_empty(const struct slob_node *n, const struct slab *slab)
+{
+	if (slab == n->spare)
+		return true;
+	if (n->spare && !n->spare->inuse)
+		return false;
+	return !slab_test_pfmemalloc(slab) && slab_size(slab) <= KMALLOC_MAX_CACHE_SIZE;
+}
+
+/* @slab has just lost its last object: keep it as the spare, or release it. */
+static noinline void slob_emptied(struct slob_node *n, struct slab *slab, unsigned long flags)
+	__releases(&n->lock)
+{
+	bool had_spare = n->spare;
+	int nid = slab_nid(slab);
+
+	if (!slob_may_stay_empty(n, slab)) {
+		slob_retire(n, slab);
+		raw_spin_unlock_irqrestore(&n->lock, flags);
+		slob_release_slab(slab);
+		return;
+	}
+
+	/* At the tail, so that slabs in use fill up first. */
+	list_move_tail(&slab->slab_list, &n->partial);
+	n->spare = slab;
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+	if (!had_spare)
+		slob_spare_admit(n, nid);
+}
+
+void slob_free(struct slab *slab, void *object)
+{
+	struct kmem_cache *s = slab->slab_cache;
+	struct slob_node *n = slob_node(s, slab_nid(slab));
+	unsigned long flags;
+
+	slob_free_hook(s, object);
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	if (unlikely(slob_is_full(slab)))
+		slob_list_slab(n, slab);
+	slob_set_link(s, object, slab->freelist);
+	slab->freelist = object;
+	slob_count(n, 0, -1);
+	if (likely(--slab->inuse))
+		raw_spin_unlock_irqrestore(&n->lock, flags);
+	else
+		slob_emptied(n, slab, flags);
+}
+
+static __always_inline void *slob_cache_alloc(struct kmem_cache *s, gfp_t gfp, int node,
+					      unsigned long caller)
+{
+	void *object = slob_alloc(s, gfp, node);
+
+	trace_kmem_cache_alloc(caller, object, s, gfp, node);
+	return object;
+}
+
+void *kmem_cache_alloc_noprof(struct kmem_cache *s, gfp_t gfp)
+{
+	return slob_cache_alloc(s, gfp, NUMA_NO_NODE, _RET_IP_);
+}
+EXPORT_SYMBOL(kmem_cache_alloc_noprof);
+
+/* Only memory cgroups have a use for @lru. */
+void *kmem_cache_alloc_lru_noprof(struct kmem_cache *s, struct list_lru *lru, gfp_t gfp)
+{
+	return slob_cache_alloc(s, gfp, NUMA_NO_NODE, _RET_IP_);
+}
+EXPORT_SYMBOL(kmem_cache_alloc_lru_noprof);
+
+void *kmem_cache_alloc_node_noprof(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	return slob_cache_alloc(s, gfp, node, _RET_IP_);
+}
+EXPORT_SYMBOL(kmem_cache_alloc_node_noprof);
+
+void kmem_cache_free(struct kmem_cache *s, void *object)
+{
+	trace_kmem_cache_free(_RET_IP_, object, s);
+	slob_free(slob_slab_of(object), object);
+}
+EXPORT_SYMBOL(kmem_cache_free);
+
+/* @s may be NULL, and then @objects may mix caches and large kmalloc blocks. */
+void kmem_cache_free_bulk(struct kmem_cache *s, size_t count, void **objects)
+{
+	while (count)
+		slob_free_any(objects[--count]);
+}
+EXPORT_SYMBOL(kmem_cache_free_bulk);
+
+int kmem_cache_alloc_bulk_noprof(struct kmem_cache *s, gfp_t gfp, size_t count, void **objects)
+{
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		objects[i] = slob_alloc(s, gfp, NUMA_NO_NODE);
+		if (unlikely(!objects[i])) {
+			kmem_cache_free_bulk(s, i, objects);
+			return 0;
+		}
+	}
+	return count;
+}
+EXPORT_SYMBOL(kmem_cache_alloc_bulk_noprof);

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Segregated SLOB: laying out, describing and ending a cache, and the first
+ * caches at boot. The common slab code decides which caches merge.
+ */
+
+#define pr_fmt(fmt) "SLOB: " fmt
+
+#include <linux/init.h>
+#include <linux/nodemask.h>
+#include <linux/printk.h>
+#include <linux/spinlock.h>
+
+#include "slob.h"
+
+/* A slab that leaves more than 1/SLOB_TAIL_SHARE unused has a large tail. */
+#define SLOB_TAIL_SHARE	16
+
+/*
+ * Slabs have no header, and slot n is at n * size. So every slot is aligned to
+ * the largest power of two that divides the size, which both kmalloc() and
+ * cache merging rely on.
+ */
+static void slob_lay_out_slot(struct kmem_cache *s, int link_offset)
+{
+	unsigned int bytes = ALIGN(s->object_size, sizeof(void *));
+	bool type_safe = s->flags & SLAB_TYPESAFE_BY_RCU;
+
+	if (s->ctor || (type_safe && link_offset == SLOB_LINK_ANYWHERE)) {
+		/* The contents have to outlive a free, so the link goes behind them. */
+		s->inuse = bytes;
+		s->link_offset = bytes;
+		s->size = ALIGN(bytes + sizeof(void *), s->align);
+		return;
+	}
+
+	/* Merging can raise object_size up to the size, and ksize() must not move. */
+	s->size = ALIGN(bytes, s->align);
+	s->inuse = s->size;
+	/* The middle is furthest from a neighbour that overruns or underruns. */
+	if (link_offset == SLOB_LINK_ANYWHERE)
+		link_offset = ALIGN_DOWN(bytes / 2, sizeof(void *));
+	s->link_offset = link_offset;
+}
+
+/*
+ * The smallest order that holds a slot, or 1 where two pages hold more slots
+ * together than apart. Not for kmalloc, whose users may count on a small block
+ * lying within one page.
+ */
+static unsigned int slob_choose_order(const struct kmem_cache *s)
+{
+	unsigned int tail = PAGE_SIZE % s->size;
+
+	if (s->size > PAGE_SIZE || (s->flags & SLAB_KMALLOC))
+		return get_order(s->size);
+	return tail > PAGE_SIZE / SLOB_TAIL_SHARE && 2 * tail >= s->size;
+}
+
+/* The name, object_size, align and ctor of @s are set. */
+int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset)
+{
+	int nid;
+
+	if (!s->object_size || s->object_size > KMALLOC_MAX_SIZE ||
+	    s->align > KMALLOC_MAX_SIZE)
+		return -EINVAL;
+
+	s->flags = flags;
+	slob_lay_out_slot(s, link_offset);
+	if (s->size > KMALLOC_MAX_SIZE)
+		return -EINVAL;
+	s->order = slob_choose_order(s);
+
+	/* Offline nodes too, so that memory hotplug has nothing to set up. */
+	for (nid = 0; nid < nr_node_ids; nid++) {
+		struct slob_node *n = slob_node(s, nid);
+
+		raw_spin_lock_init(&n->lock);
+		INIT_LIST_HEAD(&n->partial);
+		INIT_LIST_HEAD(&n->reserve);
+	}
+	return 0;
+}
+
+/* Returns non-zero if slabs remain, which means that objects are live. */
+int __kmem_cache_shrink(struct kmem_cache *s)
+{
+	bool busy = false;
+	int nid;
+
+	for (nid = 0; nid < nr_node_ids; nid++) {
+		struct slob_node *n = slob_node(s, nid);
+		unsigned long flags;
+
+		slob_spare_forget(n, nid);
+		raw_spin_lock_irqsave(&n->lock, flags);
+		busy |= n->nr_slabs > 0;
+		raw_spin_unlock_irqrestore(&n->lock, flags);
+	}
+	return busy;
+}
+
+/* A cache that is still busy stays whole, so that late frees work. */
+int __kmem_cache_shutdown(struct kmem_cache *s)
+{
+	return __kmem_cache_shrink(s);
+}
+
+/* A cache owns nothing outside its descriptor. */
+void __kmem_cache_release(struct kmem_cache *s)
+{
+}
+
+#ifdef CONFIG_SLOB_SLABINFO
+void get_slabinfo(struct kmem_cache *s, struct slabinfo *info)
+{
+	int nid;
+
+	*info = (struct slabinfo) {
+		.objects_per_slab = slob_slots(s, s->order),
+		.cache_order = s->order,
+	};
+
+	for (nid = 0; nid < nr_node_ids; nid++) {
+		struct slob_node *n = slob_node(s, nid);
+		unsigned long flags;
+
+		raw_spin_lock_irqsave(&n->lock, flags);
+		info->active_objs += n->nr_live;
+		info->num_objs += n->nr_slots;
+		info->num_slabs += n->nr_slabs;
+		info->active_slabs += n->nr_slabs - (n->spare && !n->spare->inuse);
+		raw_spin_unlock_irqrestore(&n->lock, flags);
+	}
+}
+#endif
+
+#ifdef CONFIG_PRINTK
+/* @object may point anywhere in @slab, its tail included. */
+void __kmem_obj_info(struct kmem_obj_info *info, void *object, struct slab *slab)
+{
+	struct kmem_cache *s = READ_ONCE(slab->slab_cache);
+	void *first = slab_address(slab);
+	unsigned long slot;
+
+	info->kp_ptr = object;
+	info->kp_slab = slab;
+	info->kp_slab_cache = s;
+	/* A stale pointer can lead here while the slab is being released. */
+	if (!s)
+		return;
+
+	slot = (unsigned long)(object - first) / s->size;
+	if (slot < slob_slots(s, slab_order(slab)))
+		info->kp_objp = first + slot * s->size;
+}
+#endif
+
+/* Whoever boots with these believes that the heap is being checked. */
+static int __init slob_refuse_debug(char *options)
+{
+	pr_warn("slab_debug and slub_debug are not supported: the heap is not checked\n");
+	return 1;
+}
+__setup_param("slab_debug", slab_debug, slob_refuse_debug, 0);
+__setup_param("slub_debug", slub_debug, slob_refuse_debug, 0);
+
+void __init kmem_cache_init(void)
+{
+	unsigned int size = offsetof(struct kmem_cache, node) +
+			    nr_node_ids * sizeof(struct slob_node);
+	static struct kmem_cache single_node_cache;
+
+	/* The cache of caches cannot come from itself. MAX_NUMNODES can be huge. */
+	if (IS_ENABLED(CONFIG_NUMA))
+		kmem_cache = alloc_pages_exact(size, GFP_NOWAIT | __GFP_ZERO);
+	else
+		kmem_cache = &single_node_cache;
+	if (!kmem_cache)
+		panic("SLOB: no memory for the first cache\n");
+
+	create_boot_cache(kmem_cache, "kmem_cache", size, 0, 0, 0);
+	list_add(&kmem_cache->list, &slab_caches);
+
+	setup_kmalloc_cache_index_table();
+	slob_create_kmalloc_caches();
+	slob_spares_init();
+
+	pr_info("segregated freelists, nodes=%u, spare slabs per node=%u\n",
+		nr_node_ids, SLOB_SPARES);
+}
+
+void __init kmem_cache_init_late(void)
+{
+	slab_state = FULL;
+}

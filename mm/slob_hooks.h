@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the segregated SLOB does to an object on its way out and back in.
+ * Every hook runs with no allocator lock held.
+ */
+#ifndef MM_SLOB_HOOKS_H
+#define MM_SLOB_HOOKS_H
+
+#include <linux/debug_locks.h>
+#include <linux/lockdep.h>
+#include <linux/sched/mm.h>
+#include <linux/string.h>
+
+#include "slob.h"
+
+/*
+ * Any call may need the page allocator, whose locks sleep on PREEMPT_RT. Our
+ * raw locks would hide a caller that cannot sleep until the day it does, so
+ * show lockdep a lock of the sleeping kind every time.
+ */
+static __always_inline void slob_check_context(void)
+{
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	static struct lockdep_map slob_context = {
+		.name = "slob_context",
+		.wait_type_inner = LD_WAIT_CONFIG,
+	};
+
+	/* With check == 0, lockdep tests the wait type and records no order. */
+	lock_acquire(&slob_context, 0, 0, 2, 0, NULL, _THIS_IP_);
+	lock_release(&slob_context, _THIS_IP_);
+#endif
+}
+
+static __always_inline void slob_pre_alloc_hook(gfp_t gfp)
+{
+	might_alloc(gfp & gfp_allowed_mask);
+	slob_check_context();
+}
+
+static __always_inline void slob_post_alloc_hook(struct kmem_cache *s, void *object, gfp_t gfp)
+{
+	/* The link is all that was written since the slot was wiped. */
+	if (slab_want_init_on_free(s))
+		memset(object + s->link_offset, 0, sizeof(void *));
+	if (slab_want_init_on_alloc(gfp, s))
+		memset(object, 0, s->object_size);
+}
+
+static __always_inline void slob_free_hook(struct kmem_cache *s, void *object)
+{
+	slob_check_context();
+	debug_check_no_locks_freed(object, s->object_size);
+	if (slab_want_init_on_free(s))
+		memset(object, 0, s->inuse);
+}
+
+#endif /* MM_SLOB_HOOKS_H */

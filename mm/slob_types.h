@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The structures of the segregated SLOB, as mm/slab.h shows them to the
+ * common slab code.
+ */
+#ifndef MM_SLOB_TYPES_H
+#define MM_SLOB_TYPES_H
+
+#include <linux/cache.h>
+#include <linux/list.h>
+#include <linux/mm_types.h>
+#include <linux/numa.h>
+#include <linux/spinlock_types.h>
+
+/*
+ * Overlays the first struct page of a slab. Other code peeks at two of these
+ * words without owning the page. Bit 0 of the first (compound_head) and bits
+ * 0-1 of the third (mapping) have to stay clear, which aligned pointers do.
+ */
+struct slab {
+	unsigned long __page_flags;
+	union {
+		struct list_head slab_list;	/* unused while the slab is full */
+		struct rcu_head rcu_head;
+	};
+	struct kmem_cache *slab_cache;
+	union {
+		void *freelist;			/* slots that were used and freed */
+		slab_flags_t cache_flags;	/* once retired: see slob_retire() */
+	};
+	union {
+		struct {
+			u16 inuse;		/* live objects */
+			u16 fresh;		/* slots never handed out */
+		};
+		unsigned long __page_private;
+	};
+	unsigned int __page_type;
+	atomic_t __page_refcount;
+};
+
+static_assert(offsetof(struct slab, slab_list) == offsetof(struct page, compound_head));
+static_assert(offsetof(struct slab, slab_cache) == offsetof(struct page, mapping));
+static_assert(offsetof(struct slab, __page_refcount) == offsetof(struct page, _refcount));
+static_assert(sizeof(struct slab) <= sizeof(struct page));
+
+/* Two nodes' locks must not share a cache line. One node needs no padding. */
+#ifdef CONFIG_NUMA
+#define __slob_node_aligned ____cacheline_aligned_in_smp
+#else
+#define __slob_node_aligned
+#endif
+
+/* The slabs that one cache has on one NUMA node. */
+struct slob_node {
+	raw_spinlock_t lock;		/* this structure and its slabs */
+	unsigned int nr_slabs;
+	struct list_head partial;	/* slabs with a free slot */
+	struct list_head reserve;	/* the same, from pfmemalloc pages */
+	struct slab *spare;		/* the one slab that may stay when empty */
+#ifdef CONFIG_SLOB_SLABINFO
+	unsigned long nr_slots;
+	unsigned long nr_live;
+#endif
+} __slob_node_aligned;
+
+struct kmem_cache {
+	slab_flags_t flags;
+	unsigned int size;		/* distance between two slots */
+	unsigned int object_size;	/* largest request of the merged caches */
+	unsigned int inuse;		/* bytes that the user may write: ksize() */
+	unsigned int link_offset;	/* where a free slot keeps its link */
+	unsigned int align;
+	unsigned int order;		/* preferred page order of a slab */
+	int refcount;
+	void (*ctor)(void *object);
+	const char *name;
+	struct list_head list;
+#ifdef SLAB_CACHE_HAS_USER_WINDOW
+	unsigned int useroffset;
+	unsigned int usersize;
+#endif
+	struct slob_node node[MAX_NUMNODES];	/* only nr_node_ids are allocated */
+};
+
+#endif /* MM_SLOB_TYPES_H */
