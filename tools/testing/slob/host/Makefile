@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Runs the allocator's real source as a host program, without a kernel tree.
+#
+#   make check [O=build folder] [SEED=n] [VARIANTS="4k threads"] [MM=source folder]
+#
+# To repeat one case: $(O)/<variant>/run <seed> <case>
+#
+#   stubs/	as much of the kernel as the allocator needs; asserts how it is called
+#   model/	what the heap should look like, and the comparison with what it is
+#   cases/	the tests
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+O	?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slob/host
+MM	?= ../../../../mm
+SEED	?= 1
+VARIANTS ?= 4k 16k 64k flat threads
+HOSTCC	?= gcc
+
+out	:= $(abspath $(O))
+mm	:= $(abspath $(MM))
+
+allocator := slob slob_cache slob_compat slob_page slob_spare slob_numa
+support	:= runner $(basename $(wildcard stubs/*.c model/*.c))
+serial	:= $(filter-out cases/threads,$(basename $(sort $(wildcard cases/*.c))))
+
+cflags	:= -std=gnu11 -Og -g1 -pthread -fno-strict-aliasing -Wall -Wmissing-prototypes -Werror \
+	   -iquote . -iquote $(mm) -I $(out)/include -include stubs/kernel.h
+asan	:= -fsanitize=address,undefined -fno-sanitize-recover=all
+full	:= -DCONFIG_NUMA -DCONFIG_SLOB_SLABINFO -DCONFIG_PRINTK -DCONFIG_DEBUG_LOCK_ALLOC
+
+flags-4k	:= $(asan) -DPAGE_SHIFT=12 $(full)
+flags-16k	:= $(asan) -DPAGE_SHIFT=14 $(full)
+flags-64k	:= $(asan) -DPAGE_SHIFT=16 $(full)
+flags-flat	:= $(asan) -DPAGE_SHIFT=12
+flags-threads	:= -fsanitize=thread -DPAGE_SHIFT=12 $(full)
+
+omit-flat	:= slob_numa cases/numa
+cases-threads	:= cases/threads
+
+# Older sanitizer libraries die where addresses are randomised over many bits.
+no-aslr	= $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+# stubs/kernel.h declares everything, so the kernel's headers only have to
+# exist. Those that libc includes as well must stay the real ones.
+headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(allocator:%=$(mm)/%.c) $(mm)/slob*.h)
+headers	:= $(filter-out linux/errno.h linux/limits.h,$(sort $(headers))) slab.h internal.h
+headers	:= $(headers:%=$(out)/include/%)
+
+.PHONY: all check FORCE
+.DELETE_ON_ERROR:
+
+all: $(VARIANTS:%=$(out)/%/run)
+
+check: $(VARIANTS:%=$(out)/%/log)
+	@awk '{ print } /^ok / { passed++ } /^FAIL / { failed++ } \
+	      END { printf "host: %d passed, %d failed\n", passed, failed; \
+		    exit failed || !passed }' $^ </dev/null
+
+# A failed case still exits with 0; anything else is the runner's own trouble.
+$(out)/%/log: $(out)/%/run FORCE
+	@$(no-aslr) $< '$(SEED)' >$@ 2>&1 || echo "FAIL $*: did not run to the end" >>$@
+
+$(headers):
+	@mkdir -p $(@D)
+	@echo '/* See stubs/kernel.h. */' >$@
+
+# Rebuild when another source folder or compiler is named.
+$(out)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(HOSTCC) $(CURDIR) $(mm)' | cmp -s - $@ || echo '$(HOSTCC) $(CURDIR) $(mm)' >$@
+
+define variant
+objects-$1 := $(patsubst %,$(out)/$1/%.o,$(filter-out $(omit-$1), \
+		$(allocator) $(support) $(or $(cases-$1),$(serial))))
+
+$(out)/$1/run: $$(objects-$1)
+	@$(HOSTCC) -pthread $(flags-$1) $$^ -o $$@
+
+# The coverage callback is how stubs/lock.c counts the work under a lock.
+$(out)/$1/slob%o: $(mm)/slob%c Makefile $(out)/settings | $(headers)
+	@mkdir -p $$(@D)
+	@$(HOSTCC) $(cflags) $(flags-$1) -fsanitize-coverage=trace-pc -MMD -MP -c $$< -o $$@
+
+$(out)/$1/%.o: %.c Makefile $(out)/settings | $(headers)
+	@mkdir -p $$(@D)
+	@$(HOSTCC) $(cflags) $(flags-$1) -DVARIANT='"$1"' -MMD -MP -c $$< -o $$@
+
+-include $$(objects-$1:.o=.d)
+endef
+
+$(foreach v,$(VARIANTS),$(eval $(call variant,$v)))

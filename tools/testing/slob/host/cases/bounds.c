@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The work under a lock, counted in basic blocks, must not grow with the heap.
+ */
+
+#include "runner.h"
+
+/* 20,000 slabs of 4 kB, and as much memory with larger pages. */
+#define MANY_SLABS	(20000 >> (PAGE_SHIFT - 12))
+
+struct work {
+	unsigned long alloc, free, shrink, slabinfo;
+};
+
+#define work_of(call) ({ locked_work = 0; call; CHECK(locked_work); locked_work; })
+
+static struct work measure(unsigned int partial_slabs)
+{
+	struct kmem_cache *s = new_cache(.size = PAGE_SIZE / 2);
+	static void *halves[MANY_SLABS];
+	struct slabinfo info __maybe_unused;
+	struct work work = {};
+	void *object;
+
+	for (int i = 0; i < partial_slabs; i++) {
+		must_alloc(s);
+		halves[i] = must_alloc(s);
+	}
+	model_free_bulk(partial_slabs, halves);
+
+	work.alloc = work_of(object = must_alloc(s));
+	work.free = work_of(model_free(object));
+	work.shrink = work_of(model_shrink(s));
+#ifdef CONFIG_SLOB_SLABINFO
+	work.slabinfo = work_of(get_slabinfo(s, &info));
+	CHECK_EQ(info.num_slabs, partial_slabs);
+	CHECK_EQ(info.active_objs, partial_slabs);
+	CHECK_EQ(info.num_objs, 2 * partial_slabs);
+#endif
+	model_clean_up();
+	return work;
+}
+
+static void locked_work_ignores_the_number_of_slabs(void)
+{
+	struct work few = measure(20), many = measure(MANY_SLABS);
+
+	CHECK_EQ(many.alloc, few.alloc);
+	CHECK_EQ(many.free, few.free);
+	CHECK_EQ(many.shrink, few.shrink);
+	CHECK_EQ(many.slabinfo, few.slabinfo);
+}
+CASE(locked_work_ignores_the_number_of_slabs)
+
+static unsigned long work_of_one_slab(unsigned int size)
+{
+	struct kmem_cache *s = new_cache(.size = size);
+	unsigned long work = work_of(model_free(must_alloc(s)));
+
+	model_clean_up();
+	return work;
+}
+
+static void locked_work_ignores_the_number_of_slots(void)
+{
+	CHECK_EQ(work_of_one_slab(8), work_of_one_slab(PAGE_SIZE / 2));
+}
+CASE(locked_work_ignores_the_number_of_slots)

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Requests for a node that cannot, or may not, serve them.
+ */
+
+#include "runner.h"
+
+#define OBJECTS		1024
+#define OBJECT_SIZE	64
+
+/* Falling back must not cost a page for each object. */
+static void check_dense_fallback(struct kmem_cache *s, int asked, int serving)
+{
+	unsigned long pages = page_log.held;
+
+	for (int i = 0; i < OBJECTS; i++)
+		CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, asked)), serving);
+	CHECK_EQ(page_log.held - pages, DIV_ROUND_UP(OBJECTS * OBJECT_SIZE, PAGE_SIZE));
+	CHECK(!model_alloc(s, GFP_KERNEL | __GFP_THISNODE, asked));
+	model_check();
+
+	/* Leave a free slot there, for the caller to resist. */
+	CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, asked)), serving);
+}
+
+static void node_without_memory_borrows_until_it_gets_some(void)
+{
+	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
+
+	check_dense_fallback(s, CPU_ONLY_NODE, 0);
+	host_add_memory(CPU_ONLY_NODE);
+	CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, CPU_ONLY_NODE)), CPU_ONLY_NODE);
+	cpu_node = CPU_ONLY_NODE;
+	CHECK_EQ(node_of(must_alloc(s)), CPU_ONLY_NODE);
+}
+CASE(node_without_memory_borrows_until_it_gets_some)
+
+static void full_node_borrows_until_it_has_room(void)
+{
+	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
+
+	nodes[1].full = true;
+	check_dense_fallback(s, 1, 0);
+	nodes[1].full = false;
+	CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, 1)), 1);
+}
+CASE(full_node_borrows_until_it_has_room)
+
+static void node_without_a_dma_zone_borrows(void)
+{
+	check_dense_fallback(new_cache(.size = OBJECT_SIZE, .flags = SLAB_CACHE_DMA), 1, 0);
+}
+CASE(node_without_a_dma_zone_borrows)
+
+static void memory_policy_places_new_slabs(void)
+{
+	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
+
+	policy_node = 1;
+	CHECK_EQ(node_of(must_alloc(s)), 1);
+	CHECK(page_of(must_alloc(s)) == page_of(must_alloc(s)));
+	CHECK_EQ(node_of(model_kmalloc(4 * PAGE_SIZE, GFP_KERNEL, NUMA_NO_NODE)), 1);
+	CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, 0)), 0);
+}
+CASE(memory_policy_places_new_slabs)
+
+static void cpuset_fences_off_remote_slabs(void)
+{
+	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
+
+	CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, 1)), 1);
+	nodes[0].full = true;
+	nodes[1].outside_cpuset = true;
+	CHECK(!model_alloc(s, GFP_KERNEL, NUMA_NO_NODE));
+	nodes[1].outside_cpuset = false;
+	CHECK_EQ(node_of(must_alloc(s)), 1);
+}
+CASE(cpuset_fences_off_remote_slabs)

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * When the page allocator says no, or offers only its reserves.
+ */
+
+#include "runner.h"
+
+static void exercise_cache(struct cache_spec spec)
+{
+	struct kmem_cache *s = model_create(spec);
+	void *batch[7];
+
+	model_check();
+	if (!s)
+		return;
+	model_alloc(s, GFP_KERNEL, NUMA_NO_NODE);
+	model_check();
+	if (model_alloc_bulk(s, GFP_KERNEL, ARRAY_SIZE(batch), batch))
+		model_free_bulk(3, batch);
+	model_check();
+	model_alloc(s, GFP_ATOMIC, nr_node_ids - 1);
+	model_check();
+}
+
+/* Reaches the page allocator from every place that can. */
+static void scenario(void)
+{
+	unsigned int slots = slots_per_slab(kmem_cache);
+	struct cache_spec specs[] = {
+		{ .size = PAGE_SIZE / 3 },
+		{ .size = PAGE_SIZE * 5 / 8, .ctor = true },
+		{ .size = PAGE_SIZE / 4, .flags = SLAB_TYPESAFE_BY_RCU | SLAB_CACHE_DMA },
+		{ .size = PAGE_SIZE * 5 / 4, .flags = SLAB_RECLAIM_ACCOUNT },
+	};
+
+	/* With no descriptor left, creating a cache needs a page too. */
+	while (slots-- && !list_empty(&kmem_cache->node[0].partial))
+		must_alloc(kmem_cache);
+	for (int i = 0; i < ARRAY_SIZE(specs); i++)
+		exercise_cache(specs[i]);
+	for (size_t size = PAGE_SIZE / 2; size <= 4 * PAGE_SIZE; size *= 2) {
+		model_kmalloc(size, GFP_KERNEL, NUMA_NO_NODE);
+		model_check();
+	}
+}
+
+static void fail_each_call(bool and_later)
+{
+	unsigned long nth = 0;
+	bool reached;
+
+	do {
+		page_faults.call = page_log.calls + ++nth;
+		page_faults.and_later = and_later;
+		scenario();
+		reached = page_log.calls >= page_faults.call;
+		model_clean_up();
+	} while (reached);
+	CHECK(nth > 20);
+}
+
+static void each_page_allocation_fails_once(void)
+{
+	fail_each_call(false);
+}
+CASE(each_page_allocation_fails_once)
+
+static void page_allocations_fail_from_each_point_on(void)
+{
+	fail_each_call(true);
+}
+CASE(page_allocations_fail_from_each_point_on)
+
+static void sizes_up_to_a_page_need_only_order_0(void)
+{
+	unsigned int prefer_more = 0;
+
+	page_faults.fragmented = true;
+	for (unsigned int size = PAGE_SIZE / 128; size <= PAGE_SIZE; size += PAGE_SIZE / 128) {
+		struct kmem_cache *s = new_cache(.size = size);
+
+		prefer_more += s->order > 0;
+		must_alloc(s);
+		CHECK(model_kmalloc(size, GFP_KERNEL, NUMA_NO_NODE));
+		model_check();
+		model_free_all(NULL);
+		CHECK(model_destroy(s));
+	}
+	CHECK(prefer_more);
+}
+CASE(sizes_up_to_a_page_need_only_order_0)
+
+static void reserves_serve_only_memalloc_callers(void)
+{
+	struct kmem_cache *s = new_cache(.size = 64);
+	unsigned long pages = page_log.held;
+	gfp_t entitled = GFP_ATOMIC | __GFP_MEMALLOC;
+	void *first;
+
+	page_faults.only_reserves = true;
+	first = model_alloc(s, entitled, NUMA_NO_NODE);
+	CHECK(page_of(first)->from_reserves);
+	CHECK(!model_alloc(s, GFP_KERNEL, NUMA_NO_NODE));
+	CHECK(!model_alloc(s, entitled | __GFP_NOMEMALLOC, NUMA_NO_NODE));
+	CHECK(page_of(model_alloc(s, entitled, NUMA_NO_NODE)) == page_of(first));
+	model_check();
+
+	/* The page goes back at once, and not into the spares. */
+	model_free_all(s);
+	CHECK_EQ(page_log.held, pages);
+}
+CASE(reserves_serve_only_memalloc_callers)
+
+static void nofail_reaches_only_the_smallest_order(void)
+{
+	struct kmem_cache *s = new_cache(.size = PAGE_SIZE * 5 / 8);
+
+	CHECK_EQ(s->order, 1);
+	page_faults = (struct page_faults) { .call = 1, .and_later = true };
+	CHECK_EQ(page_of(model_alloc(s, GFP_KERNEL | __GFP_NOFAIL, NUMA_NO_NODE))->order, 0);
+}
+CASE(nofail_reaches_only_the_smallest_order)

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Random operations on a changing machine, with the heap checked after each.
+ */
+
+#include "runner.h"
+
+#define STEPS		5000
+#define MAX_OBJECTS	160
+#define MAX_BULK	12
+
+/* More caches than spares, so that they evict each other. */
+static struct kmem_cache *caches[2 * SLOB_SPARES];
+static void *objects[MAX_OBJECTS];
+static unsigned int nr_objects;
+
+/* Slabs of few slots fill and empty most often; powers of two are the edges. */
+static unsigned int random_size(unsigned int largest)
+{
+	if (one_in(4))
+		return (8 << random_below(PAGE_SHIFT - 1)) + random_below(3) - 1;
+	return 1 + random_below(one_in(4) ? 256 : one_in(4) ? largest : PAGE_SIZE / 2);
+}
+
+static struct cache_spec random_spec(void)
+{
+	static const slab_flags_t kinds[] = {
+		0, 0, 0, SLAB_RECLAIM_ACCOUNT, SLAB_CACHE_DMA, SLAB_CACHE_DMA32,
+	};
+	struct cache_spec spec = { .flags = pick(kinds) };
+
+	spec.size = random_size(4 * PAGE_SIZE);
+	spec.align = one_in(3) ? 8 << random_below(PAGE_SHIFT - 1) : 0;
+	spec.ctor = one_in(3);
+	if (one_in(3)) {
+		spec.flags |= SLAB_TYPESAFE_BY_RCU;
+		spec.use_freeptr_offset = one_in(2);
+		spec.freeptr_offset = random_below(spec.size) / sizeof(void *) * sizeof(void *);
+	}
+	return spec;
+}
+
+static gfp_t random_gfp(bool may_zero)
+{
+	static const gfp_t contexts[] = { GFP_KERNEL, GFP_KERNEL, GFP_NOWAIT, GFP_ATOMIC };
+	static const gfp_t extras[] = {
+		__GFP_MEMALLOC, __GFP_MEMALLOC, __GFP_NOMEMALLOC, __GFP_NOFAIL, __GFP_THISNODE,
+		__GFP_HARDWALL, __GFP_ACCOUNT, __GFP_RECLAIMABLE, GFP_DMA,
+	};
+	gfp_t gfp = pick(contexts);
+
+	for (int i = 0; i < ARRAY_SIZE(extras); i++)
+		if (one_in(7))
+			gfp |= extras[i];
+	return may_zero && one_in(4) ? gfp | __GFP_ZERO : gfp;
+}
+
+static int random_node(void)
+{
+	return one_in(2) ? NUMA_NO_NODE : random_below(nr_node_ids);
+}
+
+static void keep(void *object)
+{
+	if (object)
+		objects[nr_objects++] = object;
+}
+
+static void *take_random_object(void)
+{
+	unsigned int i = random_below(nr_objects);
+	void *object;
+
+	if (!nr_objects)
+		return NULL;
+	object = objects[i];
+	objects[i] = objects[--nr_objects];
+	return object;
+}
+
+static struct kmem_cache *cache_of(void *object)
+{
+	return ZERO_OR_NULL_PTR(object) ? NULL : page_of(object)->mapping;
+}
+
+static void allocate(void)
+{
+	struct kmem_cache *s = pick(caches);
+	unsigned int count = random_below(MAX_BULK + 1);
+	int node = random_node();
+	gfp_t gfp;
+
+	if (nr_objects + MAX_BULK > MAX_OBJECTS)
+		return;
+
+	if (!s || one_in(4)) {
+		gfp = random_gfp(true);
+		keep(model_kmalloc(one_in(30) ? 0 : random_size(6 * PAGE_SIZE), gfp, node));
+	} else if (one_in(8)) {
+		/* A failed call would zero type-safe slots that the model never sees. */
+		gfp = random_gfp(!s->ctor && !(s->flags & SLAB_TYPESAFE_BY_RCU));
+		if (model_alloc_bulk(s, gfp, count, objects + nr_objects))
+			nr_objects += count;
+	} else {
+		keep(model_alloc(s, random_gfp(!s->ctor), node));
+	}
+}
+
+static void release(void)
+{
+	void *batch[MAX_BULK] = { take_random_object() };
+	unsigned int count = 1;
+
+	if (one_in(8)) {
+		for (int more = random_below(MAX_BULK); more; more--)
+			batch[count++] = take_random_object();
+		model_free_bulk(count, batch);
+	} else if (cache_of(batch[0]) && one_in(2)) {
+		model_free(batch[0]);
+	} else {
+		model_kfree(batch[0]);
+	}
+}
+
+/* Without the frees, destroying has to fail and leave the cache usable. */
+static void replace_cache(void)
+{
+	struct kmem_cache **s = &pick(caches);
+
+	if (*s && !one_in(4)) {
+		for (int i = nr_objects - 1; i >= 0; i--) {
+			if (cache_of(objects[i]) == *s) {
+				model_free(objects[i]);
+				objects[i] = objects[--nr_objects];
+			}
+		}
+	}
+	if (!*s || model_destroy(*s))
+		*s = model_create(random_spec());
+}
+
+static void shrink_cache(void)
+{
+	model_shrink(pick(caches) ?: kmem_cache);
+}
+
+static void reclaim(void)
+{
+	model_reclaim(random_below(nr_node_ids));
+}
+
+static void change_machine(void)
+{
+	int nid;
+
+	cpu_node = random_below(nr_node_ids);
+	page_faults.fragmented = one_in(5);
+	page_faults.only_reserves = one_in(5);
+	page_faults.call = one_in(5) ? page_log.calls + 1 + random_below(8) : 0;
+	for_each_node(nid)
+		nodes[nid].full = one_in(8);
+	if (nr_node_ids > CPU_ONLY_NODE && one_in(60))
+		host_add_memory(CPU_ONLY_NODE);
+}
+
+static void random_operations(void)
+{
+	static void (*const rare[])(void) = {
+		replace_cache, replace_cache, shrink_cache, reclaim, rcu_barrier, change_machine,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(caches); i++)
+		caches[i] = model_create(random_spec());
+
+	for (int step = 0; step < STEPS; step++) {
+		/* Tides, so that the heap is by turns crowded and nearly empty. */
+		bool rising = step / 200 % 2 == 0;
+
+		if (one_in(7))
+			pick(rare)();
+		else if (random_below(10) < (rising ? 8 : 3))
+			allocate();
+		else
+			release();
+		model_check();
+	}
+}
+CASE(random_operations)
+
+static void random_with_init_on_alloc(void)
+{
+	random_operations();
+}
+CASE(random_with_init_on_alloc, .init_on_alloc = true)
+
+static void random_with_init_on_free(void)
+{
+	random_operations();
+}
+CASE(random_with_init_on_free, .init_on_free = true)
+
+static void random_on_one_node(void)
+{
+	random_operations();
+}
+CASE(random_on_one_node, .one_node = true)

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Empty slabs: kept when that saves work, and never beyond the budget.
+ */
+
+#include "runner.h"
+
+static void touch(struct kmem_cache *s)
+{
+	model_free(must_alloc(s));
+}
+
+static void check_loop_needs_no_pages(struct kmem_cache *s)
+{
+	struct page_log before;
+
+	/* The first round may evict another cache's type-safe spare. */
+	touch(s);
+	rcu_barrier();
+	before = page_log;
+	for (int i = 0; i < 50; i++) {
+		touch(s);
+		rcu_barrier();
+	}
+	CHECK_EQ(page_log.calls, before.calls);
+	CHECK_EQ(page_log.frees, before.frees);
+	model_check();
+}
+
+static void hot_loop_stays_out_of_the_page_allocator(void)
+{
+	struct cache_spec specs[] = {
+		{ .size = 192 },
+		{ .size = 192, .flags = SLAB_TYPESAFE_BY_RCU },
+		{ .size = 192, .flags = SLAB_CACHE_DMA },
+		{ .size = 192, .ctor = true },
+		{ .size = 5000 },
+	};
+
+	for_each_node(cpu_node) {
+		for (int i = 0; i < ARRAY_SIZE(specs); i++) {
+			struct kmem_cache *s = model_create(specs[i]);
+
+			check_loop_needs_no_pages(s);
+			/* And again at the edge of a full slab. */
+			for (int j = 0; j < slots_per_slab(s); j++)
+				must_alloc(s);
+			check_loop_needs_no_pages(s);
+		}
+	}
+	cpu_node = 0;
+}
+CASE(hot_loop_stays_out_of_the_page_allocator)
+
+static void newcomer_evicts_the_oldest_spare(void)
+{
+	struct kmem_cache *caches[3 * SLOB_SPARES];
+
+	for (int i = 0; i < ARRAY_SIZE(caches); i++) {
+		caches[i] = new_cache(.size = 64);
+		touch(caches[i]);
+		for (int j = 0; j <= i; j++)
+			CHECK_EQ(caches[j]->node[0].nr_slabs, i - j < SLOB_SPARES);
+	}
+}
+CASE(newcomer_evicts_the_oldest_spare)
+
+static void slabs_in_use_fill_before_the_spare(void)
+{
+	struct kmem_cache *s = new_cache(.size = PAGE_SIZE / 2);
+	void *objects[4];
+
+	CHECK(model_alloc_bulk(s, GFP_KERNEL, 4, objects));
+	model_free(objects[0]);
+	model_free_bulk(2, objects + 2);
+	CHECK(must_alloc(s) == objects[0]);
+}
+CASE(slabs_in_use_fill_before_the_spare)
+
+static void offlining_memory_releases_the_spares(void)
+{
+	struct kmem_cache *s = new_cache(.size = 64);
+	unsigned long pages = page_log.held;
+
+	for (int nid = 0; nid < nr_node_ids; nid++)
+		model_free(model_alloc(s, GFP_KERNEL, nid));
+	CHECK(page_log.held > pages);
+	CHECK_EQ(memory_notifier(NULL, MEM_GOING_OFFLINE, NULL), NOTIFY_OK);
+	CHECK_EQ(page_log.held, pages);
+}
+CASE(offlining_memory_releases_the_spares)
+
+static struct kmem_cache *victim, *rivals[SLOB_SPARES];
+static unsigned int intrusion;
+
+/* Does up to four things; the base-4 digits of @intrusion choose them. */
+static void intrude(void)
+{
+	on_last_unlock = NULL;
+	for (unsigned int digits = intrusion; digits; digits /= 4) {
+		if (digits % 4 == 0) {
+			touch(victim);
+		} else if (digits % 4 == 1) {
+			__kmem_cache_shrink(victim);
+		} else if (digits % 4 == 2) {
+			host_reclaim(0);
+		} else {
+			for (int i = 0; i < SLOB_SPARES; i++)
+				touch(rivals[i]);
+		}
+	}
+}
+
+/* A free drops its lock between naming a spare and asking for a place for it. */
+static void budget_holds_when_a_free_is_interrupted(void)
+{
+	for (intrusion = 1; intrusion < 128; intrusion++) {
+		void *object;
+
+		victim = new_cache(.size = PAGE_SIZE / 4);
+		for (int i = 0; i < SLOB_SPARES; i++)
+			rivals[i] = new_cache(.size = PAGE_SIZE / 4);
+		object = must_alloc(victim);
+		on_last_unlock = intrude;
+		model_free(object);
+		CHECK(!on_last_unlock);
+		model_check();
+		model_reclaim(0);
+		model_clean_up();
+	}
+}
+CASE(budget_holds_when_a_free_is_interrupted)

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Everything at once, under TSan. These objects bypass the model, which comes
+ * back when the threads are done and expects a clean heap.
+ */
+
+#include <sched.h>
+
+#include "runner.h"
+
+#define ROUNDS		6000
+#define BATCH		6
+
+static struct kmem_cache *shared[SLOB_SPARES + 2];
+/* Few, so that slabs keep running empty. */
+static void *mailboxes[16];
+static pthread_barrier_t start;
+
+/* With few CPUs, threads would rarely meet inside the allocator on their own. */
+static void sometimes_yield(void)
+{
+	if (one_in(128))
+		sched_yield();
+}
+
+static void construct(void *object)
+{
+	CHECK(host_no_lock_held());
+	*(void **)object = object;
+}
+
+/* The first word is the constructor's. A second owner would race on the next. */
+static void *own(struct kmem_cache *s, void **object)
+{
+	CHECK(object);
+	if (s && s->ctor)
+		CHECK(object[0] == object);
+	CHECK(object[1] != object);
+	object[1] = object;
+	return object;
+}
+
+static void *disown(void **object)
+{
+	if (object) {
+		CHECK(object[1] == object);
+		object[1] = NULL;
+	}
+	return object;
+}
+
+/* Returns what some other thread left, ready to be freed. */
+static void *trade(void *object)
+{
+	return disown(__atomic_exchange_n(&pick(mailboxes), object, __ATOMIC_ACQ_REL));
+}
+
+static void trade_objects(void)
+{
+	struct kmem_cache *s = pick(shared);
+	void *batch[BATCH];
+
+	if (one_in(8)) {
+		CHECK_EQ(kmem_cache_alloc_bulk_noprof(s, GFP_KERNEL, BATCH, batch), BATCH);
+		for (int i = 0; i < BATCH; i++)
+			batch[i] = trade(own(s, batch[i]));
+		kmem_cache_free_bulk(NULL, BATCH, batch);
+	} else if (one_in(4)) {
+		kfree(trade(own(NULL, __kmalloc_noprof(16 << random_below(11), GFP_KERNEL))));
+	} else {
+		int node = random_below(nr_node_ids);
+
+		kfree(trade(own(s, kmem_cache_alloc_node_noprof(s, GFP_KERNEL, node))));
+	}
+}
+
+static struct kmem_cache *create_cache(unsigned int kind)
+{
+	struct kmem_cache_args args = { .ctor = kind % 3 ? NULL : construct };
+	struct kmem_cache *s;
+
+	s = host_create_cache(40 + kind * 500, args, kind % 2 ? SLAB_TYPESAFE_BY_RCU : 0);
+	CHECK(s);
+	return s;
+}
+
+/* Leaves a spare for the other threads to evict while the cache is destroyed. */
+static void churn_caches(void)
+{
+	struct kmem_cache *s = create_cache(random_below(6));
+
+	kmem_cache_free(s, disown(own(s, kmem_cache_alloc_noprof(s, GFP_KERNEL))));
+	CHECK_EQ(host_destroy_cache(s), 0);
+}
+
+static void read_slabinfo(void)
+{
+	struct slabinfo info;
+	struct kmem_cache *s;
+
+	pthread_mutex_lock(&slab_mutex);
+	list_for_each_entry(s, &slab_caches, list) {
+		get_slabinfo(s, &info);
+		CHECK(info.active_slabs <= info.num_slabs && info.active_slabs <= info.active_objs);
+		CHECK(info.active_objs <= info.num_objs);
+		CHECK_EQ(info.num_objs, info.num_slabs * info.objects_per_slab);
+	}
+	pthread_mutex_unlock(&slab_mutex);
+}
+
+static void keep_house(void)
+{
+	if (one_in(32))
+		read_slabinfo();
+	else if (one_in(4))
+		rcu_barrier();
+	else if (one_in(4))
+		host_reclaim(random_below(nr_node_ids));
+	else
+		__kmem_cache_shrink(pick(shared));
+}
+
+static void (*const roles[])(void) = {
+	trade_objects, trade_objects, trade_objects, trade_objects,
+	churn_caches, churn_caches, keep_house,
+};
+
+static void *play_role(void *number)
+{
+	uintptr_t i = (uintptr_t)number;
+
+	random_start(i);
+	cpu_node = i % nr_node_ids;
+	pthread_barrier_wait(&start);
+	for (int round = 0; round < ROUNDS; round++) {
+		roles[i]();
+		next_step();
+	}
+	return NULL;
+}
+
+static void parallel_operations(void)
+{
+	pthread_t threads[ARRAY_SIZE(roles)];
+
+	for (int i = 0; i < ARRAY_SIZE(shared); i++)
+		shared[i] = create_cache(i);
+
+	on_last_unlock = sometimes_yield;
+	pthread_barrier_init(&start, NULL, ARRAY_SIZE(threads));
+	for (uintptr_t i = 0; i < ARRAY_SIZE(threads); i++)
+		CHECK_EQ(pthread_create(&threads[i], NULL, play_role, (void *)i), 0);
+	for (int i = 0; i < ARRAY_SIZE(threads); i++)
+		CHECK_EQ(pthread_join(threads[i], NULL), 0);
+	on_last_unlock = NULL;
+
+	for (int i = 0; i < ARRAY_SIZE(mailboxes); i++)
+		kfree(disown(mailboxes[i]));
+	for (int i = 0; i < ARRAY_SIZE(shared); i++)
+		CHECK_EQ(host_destroy_cache(shared[i]), 0);
+}
+CASE(parallel_operations)
+
+static void parallel_on_one_node(void)
+{
+	parallel_operations();
+}
+CASE(parallel_on_one_node, .one_node = true, .init_on_free = true)

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The life of a cache, and of the heap: what each stage has to leave behind.
+ */
+
+#include "shadow.h"
+
+static unsigned long boot_pages;
+static struct list_head *newest_boot_cache;
+
+void model_boot(unsigned int nr_nodes)
+{
+	shadow_init();
+	host_boot(nr_nodes);
+	boot_pages = page_log.held;
+	newest_boot_cache = slab_caches.next;
+	model_check();
+}
+
+void model_clean_up(void)
+{
+	int nid;
+
+	page_faults = (struct page_faults) {};
+	model_check();
+	model_free_all(NULL);
+	while (slab_caches.next != newest_boot_cache)
+		CHECK(model_destroy(list_first_entry(&slab_caches, struct kmem_cache, list)));
+	for_each_node(nid)
+		model_reclaim(nid);
+	model_check();
+	CHECK_EQ(page_log.held, boot_pages);
+}
+
+/* The rest of the model trusts the descriptor, so compare it with the request. */
+static void check_layout(const struct kmem_cache *s, const struct cache_spec *spec)
+{
+	bool link_inside = s->link_offset < s->inuse;
+
+	CHECK_EQ(s->object_size, spec->size);
+	CHECK_EQ(s->flags, spec->flags);
+	CHECK_EQ(!s->ctor, !spec->ctor);
+	CHECK(s->align >= spec->align);
+	CHECK(s->object_size <= s->inuse && s->inuse <= s->size);
+	CHECK(s->link_offset + sizeof(void *) <= s->size);
+	if (spec->ctor)
+		CHECK(!link_inside);
+	else if (spec->use_freeptr_offset)
+		CHECK_EQ(s->link_offset, spec->freeptr_offset);
+	else if (spec->flags & SLAB_TYPESAFE_BY_RCU)
+		CHECK(!link_inside);
+	else
+		CHECK_EQ(s->size, ALIGN(spec->size, s->align));
+}
+
+struct kmem_cache *model_create(struct cache_spec spec)
+{
+	struct kmem_cache_args args = {
+		.ctor = spec.ctor ? shadow_construct : NULL,
+		.align = spec.align,
+		.freeptr_offset = spec.freeptr_offset,
+		.use_freeptr_offset = spec.use_freeptr_offset,
+	};
+	unsigned long calls = page_log.calls;
+	struct kmem_cache *s = host_create_cache(spec.size, args, spec.flags);
+
+	if (!s) {
+		CHECK(page_log.calls > calls && page_log.last_failed);
+		return NULL;
+	}
+	shadow_pin(s);
+	check_layout(s, &spec);
+	return s;
+}
+
+bool model_destroy(struct kmem_cache *s)
+{
+	bool busy = count_live(s);
+
+	if (!busy)
+		shadow_unpin(s);
+	CHECK_EQ(!!host_destroy_cache(s), busy);
+	return !busy;
+}
+
+void model_shrink(struct kmem_cache *s)
+{
+	CHECK_EQ(!!__kmem_cache_shrink(s), !!count_live(s));
+	CHECK_EQ(count_empty_slabs(s, NUMA_NO_NODE), 0);
+}
+
+void model_reclaim(int nid)
+{
+	unsigned int here = count_empty_slabs(NULL, nid);
+	unsigned int elsewhere = count_empty_slabs(NULL, NUMA_NO_NODE) - here;
+	unsigned long pages = page_log.held + page_log.credited;
+
+	CHECK_EQ(host_reclaim(nid), here);
+	CHECK_EQ(count_empty_slabs(NULL, nid), 0);
+	CHECK_EQ(count_empty_slabs(NULL, NUMA_NO_NODE), elsewhere);
+	/* Reclaim has to hear of every page that it gained. */
+	CHECK_EQ(page_log.held + page_log.credited, pages);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The allocator's interface, with every answer checked against a record of
+ * what has been handed out. The model owns the contents of the objects. It is
+ * for one thread only.
+ */
+#ifndef HOST_MODEL_H
+#define HOST_MODEL_H
+
+#include "slob.h"
+
+struct cache_spec {
+	unsigned int size, align;
+	slab_flags_t flags;
+	bool ctor;
+	bool use_freeptr_offset;
+	unsigned int freeptr_offset;
+};
+
+void model_boot(unsigned int nr_nodes);
+/* Lifts all faults, frees and destroys what is left, and expects every page back. */
+void model_clean_up(void);
+
+struct kmem_cache *model_create(struct cache_spec spec);
+#define new_cache(...)	model_create((struct cache_spec) { __VA_ARGS__ })
+/* Returns false if the cache still has objects, and so lives on. */
+bool model_destroy(struct kmem_cache *s);
+void model_shrink(struct kmem_cache *s);
+void model_reclaim(int nid);
+
+void *model_alloc(struct kmem_cache *s, gfp_t gfp, int node);
+void *model_kmalloc(size_t size, gfp_t gfp, int node);
+bool model_alloc_bulk(struct kmem_cache *s, gfp_t gfp, size_t count, void **objects);
+void model_free(void *object);
+void model_kfree(void *object);
+void model_free_bulk(size_t count, void **objects);
+/* Frees every object of @s, or of all caches and kmalloc() if @s is NULL. */
+void model_free_all(struct kmem_cache *s);
+
+/* Compares the whole heap with the record, and counts as one step. */
+void model_check(void);
+
+/* For a case that is about something else: an allocation that has to work. */
+static inline void *must_alloc(struct kmem_cache *s)
+{
+	void *object = model_alloc(s, GFP_KERNEL, NUMA_NO_NODE);
+
+	CHECK(object);
+	return object;
+}
+
+static inline struct page *page_of(const void *object)
+{
+	CHECK(object);
+	return &virt_to_folio(object)->page;
+}
+
+#define node_of(object)		(page_of(object)->zone->nid)
+#define slots_per_slab(s)	((PAGE_SIZE << (s)->order) / (s)->size)
+
+#endif

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who owns each slot, and what it has to contain.
+ */
+
+#include <stdlib.h>
+
+#include "runner.h"
+#include "shadow.h"
+
+/* Contents are windows into one buffer of noise, so filling is a memcpy(). */
+#define WINDOWS		4093
+#define EDGE_BYTES	128
+
+LIST_HEAD(live_slots);
+
+static char noise[KMALLOC_MAX_SIZE + WINDOWS];
+static char zeroes[KMALLOC_MAX_SIZE];
+
+static void page_leaves(struct page *page)
+{
+	struct shadow *shadow = page->shadow;
+
+	if (!shadow)
+		return;
+	CHECK_EQ(shadow->nr_live, 0);
+	if (shadow->flags & SLAB_TYPESAFE_BY_RCU)
+		CHECK(in_rcu_callback);
+	free(shadow);
+	page->shadow = NULL;
+}
+
+void shadow_init(void)
+{
+	for (size_t i = 0; i < WINDOWS; i++)
+		noise[i] = 1 + random_below(255);
+	for (size_t i = WINDOWS; i < sizeof(noise); i += WINDOWS)
+		memcpy(noise + i, noise, min(WINDOWS, sizeof(noise) - i));
+	on_page_free = page_leaves;
+	on_boot_object = shadow_pin;
+}
+
+struct shadow *shadow_of(struct page *page)
+{
+	unsigned int bytes = PAGE_SIZE << page->order;
+	struct shadow head = { .stride = bytes, .usable = bytes };
+
+	if (page->shadow)
+		return page->shadow;
+
+	if (page->page_type == PAGE_TYPE_SLAB) {
+		head.cache = folio_slab(page)->slab_cache;
+		head.flags = head.cache->flags;
+		head.stride = head.cache->size;
+		head.usable = head.cache->inuse;
+	}
+	head.nr_slots = bytes / head.stride;
+	page->shadow = calloc(1, sizeof(head) + head.nr_slots * sizeof(struct slot));
+	CHECK(page->shadow);
+	*page->shadow = head;
+	return page->shadow;
+}
+
+/* Whole slots of one stride, each with one owner: so nothing can overlap. */
+struct slot *slot_of(const void *object)
+{
+	struct page *page = page_of(object);
+	struct shadow *shadow = shadow_of(page);
+	size_t offset = object - page->address;
+	struct slot *slot;
+
+	CHECK_EQ(offset % shadow->stride, 0);
+	CHECK(offset / shadow->stride < shadow->nr_slots);
+	slot = &shadow->slots[offset / shadow->stride];
+	if (!slot->object) {
+		slot->object = (void *)object;
+		slot->shadow = shadow;
+		shadow->nr_seen++;
+	}
+	return slot;
+}
+
+static struct slot *set_live(void *object, bool live)
+{
+	struct slot *slot = slot_of(object);
+
+	CHECK(slot->live != live);
+	slot->live = live;
+	slot->shadow->nr_live += live ? 1 : -1;
+	return slot;
+}
+
+void shadow_pin(void *object)
+{
+	set_live(object, true);
+}
+
+void shadow_unpin(void *object)
+{
+	set_live(object, false);
+}
+
+/* All of ksize(), which the owner may use. */
+static void fill(struct slot *slot)
+{
+	static unsigned int window;
+
+	slot->contents = noise + window++ % WINDOWS;
+	memcpy(slot->object, slot->contents, slot->shadow->usable);
+}
+
+static bool intact(const struct slot *slot, size_t from, size_t to)
+{
+	return from >= to || !memcmp(slot->object + from, slot->contents + from, to - from);
+}
+
+void shadow_construct(void *object)
+{
+	struct slot *slot = slot_of(object);
+	bool constructed_before = slot->contents;
+
+	CHECK(host_no_lock_held());
+	CHECK(!constructed_before);
+	fill(slot);
+}
+
+/* model_create() has made sure that only a freeptr_offset puts the link inside. */
+static void check_survived_free(const struct slot *slot)
+{
+	size_t link = slot->shadow->cache->link_offset, usable = slot->shadow->usable;
+
+	CHECK(intact(slot, 0, min(link, usable)));
+	CHECK(intact(slot, link + sizeof(void *), usable));
+}
+
+static bool keeps_contents(const struct kmem_cache *s)
+{
+	return s && (s->ctor || (s->flags & SLAB_TYPESAFE_BY_RCU));
+}
+
+void shadow_take(void *object, gfp_t gfp)
+{
+	struct slot *slot = set_live(object, true);
+	struct kmem_cache *s = slot->shadow->cache;
+
+	if (s && s->ctor)
+		CHECK(slot->contents);
+
+	if ((gfp & __GFP_ZERO) || (!keeps_contents(s) && (init_on_alloc || init_on_free)))
+		CHECK(!memcmp(object, zeroes, s ? s->object_size : slot->shadow->usable));
+	else if (keeps_contents(s) && slot->contents)
+		check_survived_free(slot);
+
+	fill(slot);
+	list_add(&slot->link, &live_slots);
+}
+
+void shadow_give_back(void *object)
+{
+	struct slot *slot = set_live(object, false);
+
+	CHECK(intact(slot, 0, slot->shadow->usable));
+	list_del(&slot->link);
+}
+
+/* Cheap enough for every step. The rest is compared when the object is freed. */
+void shadow_check_edges(const struct slot *slot)
+{
+	size_t usable = slot->shadow->usable, edge = min(usable, EDGE_BYTES);
+
+	CHECK(intact(slot, 0, edge));
+	CHECK(intact(slot, max(edge, usable - edge), usable));
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Declaring a case. Each runs in a process of its own, on a freshly booted
+ * allocator, and has to leave no page behind.
+ */
+#ifndef HOST_RUNNER_H
+#define HOST_RUNNER_H
+
+#include "model/model.h"
+
+struct test_case {
+	const char *name;
+	void (*run)(void);
+	/* How to boot. */
+	bool one_node, init_on_alloc, init_on_free;
+};
+
+void add_case(struct test_case test);
+
+/* After the function come initialisers for the boot options, if any. */
+#define CASE(fn, ...)							\
+	static host_attribute(constructor) void add_##fn(void)		\
+	{								\
+		add_case((struct test_case) { #fn, fn, __VA_ARGS__ });	\
+	}
+
+/* Each thread has its own sequence, drawn from the seed and from @stream. */
+void random_start(unsigned int stream);
+unsigned int random_below(unsigned int limit);
+
+#define one_in(n)	(!random_below(n))
+#define pick(array)	((array)[random_below(ARRAY_SIZE(array))])
+
+/* Counts the steps that a failure reports. */
+void next_step(void);
+
+#endif

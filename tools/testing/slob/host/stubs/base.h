@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Types, annotations, arithmetic and diagnostics.
+ */
+#ifndef HOST_BASE_H
+#define HOST_BASE_H
+
+#include <assert.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define host_attribute(...)	__attribute__((__VA_ARGS__))
+#define host_ignore(...)
+
+#define __bitwise
+#define __init
+#define __ro_after_init
+#define __releases		host_ignore
+#define __maybe_unused		host_attribute(unused)
+#define noinline		host_attribute(noinline)
+#define ____cacheline_aligned_in_smp host_attribute(aligned(64))
+#define EXPORT_SYMBOL		host_ignore
+
+typedef uint16_t u16;
+typedef uint64_t u64;
+typedef int atomic_t;
+
+#define U16_MAX			UINT16_MAX
+#define _RET_IP_		0UL
+#define _THIS_IP_		0UL
+
+/* An option given with -D reads "1"; any other still reads as its own name. */
+#define host_spelling(option)	#option
+#define IS_ENABLED(...)		(sizeof(host_spelling(__VA_ARGS__)) == sizeof("1"))
+
+#define likely(x)		(!!(x))
+#define unlikely(x)		(!!(x))
+#define BIT(n)			(1U << (n))
+#define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
+#define ALIGN_DOWN(x, a)	((x) & ~((typeof(x))(a) - 1))
+#define ALIGN(x, a)		ALIGN_DOWN((x) + (a) - 1, a)
+#define DIV_ROUND_UP(x, d)	(((x) + (d) - 1) / (d))
+#define min(a, b)		((a) < (b) ? (a) : (b))
+#define max(a, b)		((a) < (b) ? (b) : (a))
+#define min_t(type, a, b)	min((type)(a), (type)(b))
+#define container_of(p, type, member) ((type *)((char *)(p) - offsetof(type, member)))
+
+#define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
+#define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
+
+#ifdef __SANITIZE_THREAD__
+const char *__tsan_default_options(void);
+void AnnotateIgnoreReadsBegin(const char *file, int line);
+void AnnotateIgnoreReadsEnd(const char *file, int line);
+
+/* TSan overlooks the reads in here, and only those. */
+#define data_race(read) ({				\
+	typeof(read) racy;				\
+							\
+	AnnotateIgnoreReadsBegin(__FILE__, __LINE__);	\
+	racy = (read);					\
+	AnnotateIgnoreReadsEnd(__FILE__, __LINE__);	\
+	racy;						\
+})
+#else
+/* Only TSan has to be told. */
+#define data_race(read)		(read)
+#endif
+
+/* Both end the running case; see runner.c. */
+_Noreturn void host_fail(const char *file, int line, const char *what);
+_Noreturn void host_differ(const char *file, int line, const char *what, long got, long want);
+
+#define CHECK(ok)		((ok) ? (void)0 : host_fail(__FILE__, __LINE__, #ok))
+#define CHECK_EQ(got, want) do {						\
+	long got_ = (long)(got), want_ = (long)(want);				\
+										\
+	if (got_ != want_)							\
+		host_differ(__FILE__, __LINE__, #got, got_, want_);		\
+} while (0)
+
+/* A case raises this ahead of each warning that it provokes. Others fail it. */
+extern int warnings_due;
+
+static inline bool host_warn(bool happened, const char *file, int line, const char *what)
+{
+	if (happened && --warnings_due < 0)
+		host_fail(file, line, what);
+	return happened;
+}
+
+#define WARN_ON_ONCE(bad)	host_warn(bad, __FILE__, __LINE__, "warning: " #bad)
+#define pr_warn(format, ...)	host_warn(true, __FILE__, __LINE__, format)
+#define pr_info(...)		((void)0)
+#define panic(format, ...)	host_fail(__FILE__, __LINE__, format)
+
+#define trace_kmalloc(...)		((void)0)
+#define trace_kfree(...)		((void)0)
+#define trace_kmem_cache_alloc(...)	((void)0)
+#define trace_kmem_cache_free(...)	((void)0)
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * RCU, reclaim and memory hotplug.
+ */
+
+_Thread_local bool in_rcu_callback;
+int (*memory_notifier)(struct notifier_block *nb, unsigned long action, void *arg);
+
+static struct rcu_head *rcu_queue;
+static struct shrinker the_shrinker;
+
+void call_rcu(struct rcu_head *head, void (*func)(struct rcu_head *head))
+{
+	CHECK(host_no_lock_held());
+	head->func = func;
+	do {
+		head->next = READ_ONCE(rcu_queue);
+	} while (!__sync_bool_compare_and_swap(&rcu_queue, head->next, head));
+}
+
+void rcu_barrier(void)
+{
+	/* Makes a barrier wait for the callbacks that another one has taken. */
+	static pthread_mutex_t running = PTHREAD_MUTEX_INITIALIZER;
+	struct rcu_head *head, *next;
+
+	pthread_mutex_lock(&running);
+	in_rcu_callback = true;
+	for (head = __atomic_exchange_n(&rcu_queue, NULL, __ATOMIC_ACQUIRE); head; head = next) {
+		next = head->next;
+		head->func(head);
+	}
+	in_rcu_callback = false;
+	pthread_mutex_unlock(&running);
+}
+
+bool host_rcu_pending(const struct rcu_head *head)
+{
+	for (struct rcu_head *queued = rcu_queue; queued; queued = queued->next)
+		if (queued == head)
+			return true;
+	return false;
+}
+
+struct shrinker *shrinker_alloc(unsigned int flags, const char *name)
+{
+	the_shrinker.per_node = flags & SHRINKER_NUMA_AWARE;
+	return &the_shrinker;
+}
+
+unsigned long host_reclaim(int nid)
+{
+	struct shrink_control sc = { .nid = the_shrinker.per_node ? nid : 0 };
+	unsigned long freed;
+
+	CHECK(the_shrinker.registered);
+	/* With no seeks, reclaim asks for half of what is counted. */
+	if (the_shrinker.count_objects(&the_shrinker, &sc) / 2 == 0)
+		return 0;
+	freed = the_shrinker.scan_objects(&the_shrinker, &sc);
+	return freed == SHRINK_STOP ? 0 : freed;
+}

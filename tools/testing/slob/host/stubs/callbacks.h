@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ways in which the kernel calls the allocator back. Here nothing is
+ * called until a case asks for it.
+ */
+#ifndef HOST_CALLBACKS_H
+#define HOST_CALLBACKS_H
+
+struct rcu_head {
+	struct rcu_head *next;
+	void (*func)(struct rcu_head *head);
+};
+
+void call_rcu(struct rcu_head *head, void (*func)(struct rcu_head *head));
+/* Ends a grace period and runs the callbacks that waited for it. */
+void rcu_barrier(void);
+bool host_rcu_pending(const struct rcu_head *head);
+extern _Thread_local bool in_rcu_callback;
+
+#define SHRINKER_NUMA_AWARE	1
+#define SHRINK_STOP		(~0UL)
+
+struct shrink_control {
+	int nid;
+};
+
+struct shrinker {
+	unsigned long (*count_objects)(struct shrinker *shrinker, struct shrink_control *sc);
+	unsigned long (*scan_objects)(struct shrinker *shrinker, struct shrink_control *sc);
+	long batch;
+	int seeks;
+	bool per_node, registered;
+};
+
+struct shrinker *shrinker_alloc(unsigned int flags, const char *name);
+#define shrinker_register(shrinker)	((shrinker)->registered = true)
+/* Memory pressure on @nid. Returns what the shrinker says that it freed. */
+unsigned long host_reclaim(int nid);
+
+#define MEM_GOING_OFFLINE	1
+#define NOTIFY_OK		1
+
+struct notifier_block;
+extern int (*memory_notifier)(struct notifier_block *nb, unsigned long action, void *arg);
+#define hotplug_memory_notifier(fn, ...)	(memory_notifier = (fn))
+
+/* The allocator has one initcall. A second would not link. */
+int host_initcall(void);
+#define subsys_initcall(fn)	int host_initcall(void) host_attribute(alias(#fn))
+
+/* There is no command line, but the handler has to count as used. */
+#define __setup_param(text, id, fn, ...) static_assert(sizeof(fn(text)), #id)
+
+#endif

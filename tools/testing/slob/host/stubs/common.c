@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The part of mm/slab_common.c that drives the allocator. Caches never merge
+ * here; the model checks the alignment that merging relies on.
+ */
+
+enum slab_state slab_state;
+LIST_HEAD(slab_caches);
+pthread_mutex_t slab_mutex = PTHREAD_MUTEX_INITIALIZER;
+struct kmem_cache *kmem_cache;
+void (*on_boot_object)(void *object);
+
+static const slab_flags_t kmalloc_kinds[] = { 0, SLAB_RECLAIM_ACCOUNT, SLAB_CACHE_DMA };
+static struct kmem_cache *kmalloc_caches[ARRAY_SIZE(kmalloc_kinds)][PAGE_SHIFT + 1];
+
+void host_boot(unsigned int nr_nodes)
+{
+	nr_node_ids = nr_nodes;
+	for (int nid = 0; nid < min(nr_nodes, CPU_ONLY_NODE); nid++)
+		host_add_memory(nid);
+	host_pages_init();
+
+	gfp_allowed_mask = ~(__GFP_DIRECT_RECLAIM | __GFP_KSWAPD_RECLAIM | __GFP_IO | __GFP_FS);
+	kmem_cache_init();
+	kmem_cache_init_late();
+	CHECK_EQ(slab_state, FULL);
+	gfp_allowed_mask = ~0U;
+	CHECK_EQ(host_initcall(), 0);
+}
+
+struct kmem_cache *host_create_cache(unsigned int size, struct kmem_cache_args args,
+				     slab_flags_t flags)
+{
+	struct kmem_cache *s;
+
+	args.align = max(args.align, sizeof(void *));
+	pthread_mutex_lock(&slab_mutex);
+	s = kmem_cache_alloc_noprof(kmem_cache, GFP_KERNEL | __GFP_ZERO);
+	if (s && do_kmem_cache_create(s, "test", size, &args, kmem_cache_flags(flags, "test"))) {
+		kmem_cache_free(kmem_cache, s);
+		s = NULL;
+	}
+	if (s)
+		list_add(&s->list, &slab_caches);
+	pthread_mutex_unlock(&slab_mutex);
+	return s;
+}
+
+/* Returns non-zero, and leaves the cache alone, if the allocator refuses. */
+int host_destroy_cache(struct kmem_cache *s)
+{
+	int busy;
+
+	pthread_mutex_lock(&slab_mutex);
+	busy = __kmem_cache_shutdown(s);
+	if (!busy)
+		list_del(&s->list);
+	pthread_mutex_unlock(&slab_mutex);
+	if (busy)
+		return busy;
+
+	if (s->flags & SLAB_TYPESAFE_BY_RCU)
+		rcu_barrier();
+	__kmem_cache_release(s);
+	/* Whoever still reaches the cache finds no lock and no list. */
+	memset(s, 0xdc, kmem_cache->object_size);
+	kmem_cache_free(kmem_cache, s);
+	return 0;
+}
+
+void create_boot_cache(struct kmem_cache *s, const char *name, unsigned int size,
+		       slab_flags_t flags, unsigned int useroffset, unsigned int usersize)
+{
+	struct kmem_cache_args args = {
+		.align = flags & SLAB_KMALLOC ? size & -size : sizeof(void *),
+	};
+
+	CHECK_EQ(do_kmem_cache_create(s, name, size, &args, flags), 0);
+}
+
+/* Powers of two, with 96 and 192 in between. */
+static unsigned int next_kmalloc_class(unsigned int size)
+{
+	if (size == 64 || size == 128)
+		return size / 2 * 3;
+	return size % 3 ? size * 2 : size / 3 * 4;
+}
+
+void create_kmalloc_caches(void)
+{
+	for (int kind = 0; kind < ARRAY_SIZE(kmalloc_kinds); kind++) {
+		unsigned int size = 8;
+
+		for (int i = 0; size <= KMALLOC_MAX_CACHE_SIZE; i++) {
+			struct kmem_cache *s;
+
+			s = kmem_cache_alloc_noprof(kmem_cache, GFP_NOWAIT | __GFP_ZERO);
+			on_boot_object(s);
+			create_boot_cache(s, "kmalloc", size, kmalloc_kinds[kind] | SLAB_KMALLOC,
+					  0, size);
+			list_add(&s->list, &slab_caches);
+			kmalloc_caches[kind][i] = s;
+			size = next_kmalloc_class(size);
+		}
+	}
+	slab_state = UP;
+}
+
+struct kmem_cache *kmalloc_slab(size_t size, void *buckets, gfp_t gfp, unsigned long caller)
+{
+	struct kmem_cache **s = kmalloc_caches[gfp & GFP_DMA ? 2 : !!(gfp & __GFP_RECLAIMABLE)];
+
+	CHECK(size && size <= KMALLOC_MAX_CACHE_SIZE);
+	while ((*s)->object_size < size)
+		s++;
+	return *s;
+}
+
+gfp_t kmalloc_fix_flags(gfp_t gfp)
+{
+	pr_warn("flags that no slab caller may pass\n");
+	return gfp & ~GFP_SLAB_BUG_MASK;
+}
+
+/* Only the allocator calls this, for its own tables. */
+void *kcalloc(size_t count, size_t size, gfp_t gfp)
+{
+	void *table = __kmalloc_noprof(count * size, gfp | __GFP_ZERO);
+
+	on_boot_object(table);
+	return table;
+}
+
+struct slab *virt_to_slab(const void *address)
+{
+	struct folio *folio = virt_to_folio(address);
+
+	return folio->page.page_type == PAGE_TYPE_SLAB ? folio_slab(folio) : NULL;
+}
+
+static bool may_be_wiped(const struct kmem_cache *s)
+{
+	CHECK(host_no_lock_held());
+	return !s->ctor && !(s->flags & SLAB_TYPESAFE_BY_RCU);
+}
+
+bool slab_want_init_on_alloc(gfp_t gfp, struct kmem_cache *s)
+{
+	return (may_be_wiped(s) && init_on_alloc) || (gfp & __GFP_ZERO);
+}
+
+bool slab_want_init_on_free(struct kmem_cache *s)
+{
+	return may_be_wiped(s) && init_on_free;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Included ahead of every source file, in place of all the kernel's headers.
+ */
+#ifndef HOST_KERNEL_H
+#define HOST_KERNEL_H
+
+/* In a patched tree the real mm/slab.h and mm/internal.h lie beside the source. */
+#define MM_SLAB_H
+#define __MM_INTERNAL_H
+
+#include "base.h"
+#include "list.h"
+#include "lock.h"
+#include "gfp.h"
+#include "node.h"
+#include "page.h"
+#include "callbacks.h"
+#include "common.h"
+
+#endif
