@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The surroundings of a case: its CPU, its caches, its preconditions and its
+ * cleanup.
+ */
+
+#include <kunit/resource.h>
+#include <linux/cpumask.h>
+#include <linux/log2.h>
+#include <linux/nodemask.h>
+#include <linux/sched.h>
+#include <linux/topology.h>
+
+#include "slabtest.h"
+
+/* Each case has a thread of its own. Bind it, so that "local" has one meaning. */
+int slabtest_init(struct kunit *test)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		if (node_state(cpu_to_node(cpu), N_NORMAL_MEMORY))
+			return set_cpus_allowed_ptr(current, cpumask_of(cpu));
+	return -ENODEV;
+}
+
+struct deferred {
+	struct kunit_resource resource;
+	void (*undo)(void *arg);
+};
+
+static void run_deferred(struct kunit_resource *resource)
+{
+	struct deferred *deferred = container_of(resource, struct deferred, resource);
+
+	deferred->undo(resource->data);
+	kfree(deferred);
+}
+
+/* Call @undo(@arg) when the case ends. */
+void slabtest_defer(struct kunit *test, void (*undo)(void *), void *arg)
+{
+	struct deferred *deferred = kzalloc(sizeof(*deferred), GFP_KERNEL | __GFP_NOFAIL);
+
+	deferred->undo = undo;
+	kunit_add_resource(test, NULL, run_deferred, &deferred->resource, arg);
+}
+
+static bool is_deferred_for(struct kunit *test, struct kunit_resource *resource, void *arg)
+{
+	return resource->free == run_deferred && resource->data == arg;
+}
+
+/* Bring forward the call that was deferred for @arg. */
+void slabtest_undo_now(struct kunit *test, void *arg)
+{
+	KUNIT_ASSERT_EQ(test, kunit_destroy_resource(test, is_deferred_for, arg), 0);
+}
+
+/* A new cache name, valid until the next call. */
+const char *slabtest_name(void)
+{
+	static unsigned int serial;
+	static char name[24];
+
+	snprintf(name, sizeof(name), "slabtest-%u", serial++);
+	return name;
+}
+
+static void destroy_cache(void *cache)
+{
+	kmem_cache_destroy(cache);
+}
+
+struct kmem_cache *slabtest_adopt(struct kunit *test, struct kmem_cache *cache)
+{
+	KUNIT_ASSERT_NOT_NULL(test, cache);
+	slabtest_defer(test, destroy_cache, cache);
+	return cache;
+}
+
+struct kmem_cache *slabtest_create(struct kunit *test, unsigned int size, unsigned int align,
+				   slab_flags_t flags, void (*ctor)(void *))
+{
+	return slabtest_adopt(test, kmem_cache_create(slabtest_name(), size, align, flags, ctor));
+}
+
+/* For a cache that only has to have a constructor. */
+void slabtest_construct_nothing(void *object)
+{
+}
+
+/* Eight steps to the octave, each followed by the size one byte above it. */
+size_t slabtest_next_size(size_t size)
+{
+	size_t step = max_t(size_t, rounddown_pow_of_two(size) / 8, 8);
+
+	return IS_ALIGNED(size, step) ? size + 1 : ALIGN(size, step);
+}
+
+/* @zone is GFP_DMA or GFP_DMA32. */
+void slabtest_need_zone(struct kunit *test, gfp_t zone)
+{
+	struct page *page = NULL;
+
+	if (gfp_zone(zone) < ZONE_NORMAL)
+		page = alloc_page(SLABTEST_GFP_TRY | zone);
+	if (!page)
+		kunit_skip(test, "needs free memory in ZONE_DMA%s", zone == GFP_DMA ? "" : "32");
+	__free_page(page);
+}
+
+int slabtest_remote_node(struct kunit *test)
+{
+	int nid;
+
+	for_each_node_state(nid, N_NORMAL_MEMORY)
+		if (nid != numa_mem_id())
+			return nid;
+	kunit_skip(test, "needs two nodes with memory");
+}
+
+int slabtest_memoryless_node(struct kunit *test)
+{
+	int nid;
+
+	for_each_node_state(nid, N_CPU)
+		if (!node_state(nid, N_MEMORY))
+			return nid;
+	kunit_skip(test, "needs a node with a CPU and no memory");
+}
+
+void slabtest_move_to_node(struct kunit *test, int nid)
+{
+	KUNIT_ASSERT_EQ(test, set_cpus_allowed_ptr(current, cpumask_of_node(nid)), 0);
+}
+
+/* The object that kmem_dump_obj() would report for @address, or NULL. */
+void *slabtest_object_start(struct kunit *test, void *address)
+{
+#ifdef CONFIG_PRINTK
+	struct kmem_obj_info info = {};
+
+	__kmem_obj_info(&info, address, virt_to_slab(address));
+	KUNIT_EXPECT_PTR_EQ(test, info.kp_slab_cache, virt_to_slab(address)->slab_cache);
+	return info.kp_objp + info.kp_data_offset;
+#else
+	kunit_skip(test, "needs CONFIG_PRINTK");
+#endif
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Running out of memory for real, by hoarding the free pages. If anyone needs
+ * them badly enough to call the OOM killer, the hoard is given up instead.
+ */
+
+#include <linux/gfp.h>
+#include <linux/list.h>
+#include <linux/notifier.h>
+#include <linux/oom.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+
+#include "slabtest.h"
+
+/* Large blocks first, to be quick. */
+#define HOARD_TOP_ORDER	7
+#define HOARD_GFP	(SLABTEST_GFP_TRY | __GFP_NOMEMALLOC)
+
+/* Pages that a fragmented zone has free above its watermark, at least. */
+#define LOOSE_PAGES	512
+
+static DEFINE_SPINLOCK(hoard_lock);
+static LIST_HEAD(hoard);
+static struct task_struct *hoarder;
+static bool hoard_disturbed;
+
+static void hoard_add(struct page *page)
+{
+	spin_lock(&hoard_lock);
+	list_add(&page->lru, &hoard);
+	spin_unlock(&hoard_lock);
+}
+
+static unsigned long free_list_of_pages(struct list_head *list)
+{
+	struct page *page, *next;
+	unsigned long freed = 0;
+
+	list_for_each_entry_safe(page, next, list, lru) {
+		list_del(&page->lru);
+		freed += compound_nr(page);
+		put_page(page);
+		cond_resched();
+	}
+	return freed;
+}
+
+static unsigned long hoard_release(void)
+{
+	LIST_HEAD(pages);
+
+	spin_lock(&hoard_lock);
+	list_splice_init(&hoard, &pages);
+	spin_unlock(&hoard_lock);
+	return free_list_of_pages(&pages);
+}
+
+static int hoard_oom_notify(struct notifier_block *nb, unsigned long unused, void *freed)
+{
+	if (current != hoarder)
+		WRITE_ONCE(hoard_disturbed, true);
+	/* Never 0: the case may be in the middle of returning the pages itself. */
+	*(unsigned long *)freed += hoard_release() + 1;
+	return NOTIFY_OK;
+}
+
+static struct notifier_block hoard_oom_notifier = { .notifier_call = hoard_oom_notify };
+
+static void hoard_end(void *unused)
+{
+	hoard_release();
+	unregister_oom_notifier(&hoard_oom_notifier);
+}
+
+static void hoard_begin(struct kunit *test)
+{
+	hoarder = current;
+	hoard_disturbed = false;
+	register_oom_notifier(&hoard_oom_notifier);
+	slabtest_defer(test, hoard_end, &hoard);
+	/* What earlier cases left to RCU must not turn up as free memory later. */
+	rcu_barrier();
+}
+
+static void hoard_order(gfp_t gfp, unsigned int order, int node)
+{
+	if (node != NUMA_NO_NODE)
+		gfp |= __GFP_THISNODE;
+
+	while (!READ_ONCE(hoard_disturbed)) {
+		struct page *page = alloc_pages_node(node, gfp | __GFP_COMP, order);
+
+		if (!page)
+			break;
+		hoard_add(page);
+		cond_resched();
+	}
+}
+
+static void hoard_high_orders(int node)
+{
+	drain_all_pages(NULL);
+	for (unsigned int order = HOARD_TOP_ORDER; order > 0; order--)
+		hoard_order(HOARD_GFP, order, node);
+}
+
+/* Leave only the reserves on @node, or on all nodes for NUMA_NO_NODE. */
+void slabtest_exhaust_memory(struct kunit *test, int node)
+{
+	hoard_begin(test);
+	hoard_high_orders(node);
+	/* Go well below the watermark, so that a few frees elsewhere change nothing. */
+	hoard_order(HOARD_GFP | __GFP_HIGH, 0, node);
+}
+
+/* Leave plenty of single pages, and nothing larger. */
+void slabtest_fragment_memory(struct kunit *test)
+{
+	unsigned long wanted = LOOSE_PAGES;
+	struct zone *zone;
+	LIST_HEAD(loose);
+
+	/* Hoarding can boost a watermark to several times its height. */
+	for_each_populated_zone(zone)
+		wanted += 3 * high_wmark_pages(zone);
+
+	hoard_begin(test);
+	for (; wanted; wanted--) {
+		struct page *pair = alloc_pages(HOARD_GFP, 1);
+
+		if (!pair)
+			break;
+		split_page(pair, 1);
+		hoard_add(pair);
+		list_add(&pair[1].lru, &loose);
+	}
+	free_list_of_pages(&loose);
+	if (wanted)
+		kunit_skip(test, "too little free memory to fragment");
+	hoard_high_orders(NUMA_NO_NODE);
+}
+
+/* Call this before judging what happened while memory was short. */
+void slabtest_return_memory(struct kunit *test)
+{
+	slabtest_undo_now(test, &hoard);
+	if (hoard_disturbed)
+		kunit_skip(test, "another task needed the memory");
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the slab suites share. Whatever a helper makes or takes is undone when
+ * the case ends, newest first, also after a failed assertion.
+ */
+#ifndef MM_SLOB_KUNIT_SLABTEST_H
+#define MM_SLOB_KUNIT_SLABTEST_H
+
+#include <kunit/test.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "../slab.h"
+#include "compat.h"
+
+#define SLABTEST_SUITE(suite_name, cases)		\
+	static struct kunit_suite suite_name = {	\
+		.name = #suite_name,			\
+		.init = slabtest_init,			\
+		.test_cases = cases,			\
+	};						\
+	kunit_test_suite(suite_name)
+
+/* Fails at once and in silence: no reclaim, no kswapd, no reserves. */
+#define SLABTEST_GFP_TRY	__GFP_NOWARN
+
+/* What a user of an object leaves in it. */
+#define SLABTEST_DIRT		0xd1
+
+/* fixture.c: the surroundings of a case */
+
+int slabtest_init(struct kunit *test);
+void slabtest_defer(struct kunit *test, void (*undo)(void *), void *arg);
+void slabtest_undo_now(struct kunit *test, void *arg);
+const char *slabtest_name(void);
+struct kmem_cache *slabtest_adopt(struct kunit *test, struct kmem_cache *cache);
+struct kmem_cache *slabtest_create(struct kunit *test, unsigned int size, unsigned int align,
+				   slab_flags_t flags, void (*ctor)(void *));
+void slabtest_construct_nothing(void *object);
+size_t slabtest_next_size(size_t size);
+void slabtest_need_zone(struct kunit *test, gfp_t zone);
+int slabtest_remote_node(struct kunit *test);
+int slabtest_memoryless_node(struct kunit *test);
+void slabtest_move_to_node(struct kunit *test, int nid);
+void *slabtest_object_start(struct kunit *test, void *address);
+
+/* A cache that starts empty and that nobody else uses. */
+static inline struct kmem_cache *slabtest_cache(struct kunit *test, unsigned int size,
+						slab_flags_t flags)
+{
+	return slabtest_create(test, size, 0, flags | SLAB_NO_MERGE, NULL);
+}
+
+/* Both sides of every boundary that a kmalloc class could have. */
+#define slabtest_for_each_size(size, limit) \
+	for (size = 1; size <= (limit); size = slabtest_next_size(size))
+
+/* batch.c: many objects at a time */
+
+/**
+ * struct slabtest_batch - places for objects of one cache, or for kmalloc blocks
+ * @cache: where the objects come from, or NULL for kmalloc() and kfree()
+ * @size: bytes to ask for, to paint and to check
+ * @count: number of places
+ * @object: the places; an empty one is NULL
+ */
+struct slabtest_batch {
+	struct kmem_cache *cache;
+	size_t size;
+	unsigned int count;
+	void *object[];
+};
+
+struct slabtest_batch *slabtest_batch(struct kunit *test, struct kmem_cache *cache,
+				      unsigned int count);
+struct slabtest_batch *slabtest_objects(struct kunit *test, struct kmem_cache *cache,
+					unsigned int count);
+bool slabtest_try_fill(struct slabtest_batch *batch, gfp_t gfp, int node);
+void slabtest_fill(struct kunit *test, struct slabtest_batch *batch, gfp_t gfp, int node);
+bool slabtest_try_bulk(struct slabtest_batch *batch, gfp_t gfp);
+void slabtest_fill_with_size(struct kunit *test, struct slabtest_batch *batch, size_t size);
+void slabtest_free(struct slabtest_batch *batch);
+void slabtest_free_every_other(struct slabtest_batch *batch);
+void slabtest_free_bulk(struct slabtest_batch *batch);
+void slabtest_paint(struct slabtest_batch *batch, u8 value);
+bool slabtest_painted(const struct slabtest_batch *batch, u8 value);
+bool slabtest_aligned(const struct slabtest_batch *batch, size_t align);
+unsigned int slabtest_count_on_node(const struct slabtest_batch *batch, int nid);
+
+/* pins.c: telling when the allocator lets go of a page */
+
+/**
+ * struct slabtest_pins - references to the folios under a batch
+ * @count: number of different folios
+ * @pages: their total size
+ * @folio: the folios
+ */
+struct slabtest_pins {
+	unsigned int count;
+	unsigned long pages;
+	struct folio *folio[];
+};
+
+struct slabtest_pins *slabtest_pin(struct kunit *test, const struct slabtest_batch *batch);
+unsigned int slabtest_still_held(const struct slabtest_pins *pins);
+
+/* hoard.c: running out of memory */
+
+void slabtest_exhaust_memory(struct kunit *test, int node);
+void slabtest_fragment_memory(struct kunit *test);
+void slabtest_return_memory(struct kunit *test);
+
+/* page_watch.c: what the running case asks of the page allocator */
+
+/**
+ * struct slabtest_page_log - the requests so far, failed ones included
+ * @calls: how many
+ * @order0_gfp: every flag seen in a request for one page
+ * @high_order_gfp: every flag seen in a larger request
+ */
+struct slabtest_page_log {
+	unsigned int calls;
+	gfp_t order0_gfp;
+	gfp_t high_order_gfp;
+};
+
+void slabtest_watch_pages(struct kunit *test);
+struct slabtest_page_log slabtest_take_page_log(void);
+
+#endif /* MM_SLOB_KUNIT_SLABTEST_H */
