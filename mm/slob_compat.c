@@ -5,7 +5,7 @@
 
 #include <linux/export.h>
 #include <linux/init.h>
-#include <linux/vmstat.h>
+#include <linux/mm.h>
 
 #include "internal.h"
 #include "slob.h"

@@ -4,8 +4,8 @@
  */
 
 #include <linux/gfp.h>
+#include <linux/mm.h>
 #include <linux/rcupdate.h>
-#include <linux/vmstat.h>
 
 #include "internal.h"
 #include "slob.h"

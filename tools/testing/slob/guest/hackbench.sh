@@ -1,0 +1,43 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Report memory, run hackbench, and report memory again.
+
+snapshot()
+{
+	# Let RCU finish freeing, and fold the per-CPU counters into the totals.
+	sleep "${SETTLE_SECONDS:?}"
+	[ ! -e /proc/sys/vm/stat_refresh ] || echo 1 > /proc/sys/vm/stat_refresh
+	for file in meminfo zoneinfo slabinfo; do
+		[ -e /proc/$file ] || continue
+		echo "@@ $1 $file"
+		cat /proc/$file
+	done
+}
+
+# Sets $now to the clock in nanoseconds, without starting a process.
+read_clock()
+{
+	while read -r word _ now _ && [ "$word" != now ]; do :; done < /proc/timer_list
+}
+
+snapshot boot
+
+eval "set -- hackbench ${HACKBENCH_ARGUMENTS?}"
+[ -z "$PERF_EVENTS" ] || set -- perf stat -x , -o /perf.csv -e "$PERF_EVENTS" "$@"
+
+read_clock
+start=$now
+"$@" > /hackbench.txt || {
+	cat /hackbench.txt >&2
+	exit 1
+}
+read_clock
+
+printf '@@ nanoseconds\n%s\n@@ hackbench\n' $((now - start))
+cat /hackbench.txt
+if [ -n "$PERF_EVENTS" ]; then
+	echo '@@ perf'
+	cat /perf.csv
+fi
+
+snapshot after

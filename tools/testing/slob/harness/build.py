@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Configuring and building kernels, cached by content."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import cache, kconfig, process
+from .allocators import OURS, Allocator
+from .errors import SlobError
+from .machines import Arch
+from .progress import say, step
+from .source import Source, build_environment
+
+BUILD_ERROR = re.compile(r"\berror\b|undefined reference|\*\*\*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    source: Source
+    arch: Arch
+    options: str  # all but the choice of allocator
+    allocator: Allocator
+    allocator_options: str = ""  # those that depend on that choice
+
+    @property
+    def wanted(self) -> str:
+        return self.options + self.allocator.config + self.allocator_options
+
+    def __str__(self) -> str:
+        return f"Linux {self.source.tree.version} {self.arch.name} with {self.allocator.label}"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    folder: Path
+
+    @property
+    def image(self) -> Path:
+        return self.folder / "image"
+
+    @property
+    def config(self) -> str:
+        return (self.folder / "config").read_text()
+
+    @property
+    def text_bytes(self) -> dict[str, int]:
+        sizes: dict[str, int] = json.loads((self.folder / "text-bytes.json").read_text())
+        return sizes
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A source tree and an object folder."""
+
+    tree: Path
+    objects: Path
+    arch: Arch
+
+    def command(self, *arguments: str) -> list[str | Path]:
+        places = [f"O={self.objects}", f"ARCH={self.arch.name}"]
+        return ["make", "-C", self.tree, *places, f"-j{process.cpu_count()}", *arguments]
+
+    def make(self, *arguments: str) -> str:
+        return process.run(self.command("-s", *arguments), env=build_environment())
+
+    def configure(self, wanted: str) -> None:
+        """tinyconfig, then `wanted`, then the defaults of what that made visible."""
+        config = self.objects / ".config"
+        self.make("tinyconfig")
+        config.write_text(kconfig.render(kconfig.parse(config.read_text() + wanted)))
+        self.make("olddefconfig")
+        kconfig.verify(wanted, config.read_text())
+
+    def make_logged(self, label: str, *arguments: str) -> None:
+        log = self.objects / "build.log"
+
+        def compiled() -> str:
+            return f"{log.read_bytes().count(b'  CC ')} files compiled"
+
+        with (
+            log.open("wb") as file,
+            step(label, compiled),
+            process.started(self.command(*arguments), file, env=build_environment()) as make,
+        ):
+            status = make.wait()
+        if status:
+            text = log.read_text(errors="replace")
+            errors = "\n".join(line for line in text.splitlines() if BUILD_ERROR.search(line))
+            raise SlobError(f"{label} failed:\n{process.tail(errors or text)}\nFull log: {log}")
+
+
+def options_for(arch: Arch, configs: list[str]) -> str:
+    return kconfig.fragments(["base", *arch.configs, *configs])
+
+
+def compiler_version() -> str:
+    return process.run(["gcc", "--version"], env=build_environment()).splitlines()[0]
+
+
+@contextmanager
+def workspace(recipe: Recipe) -> Iterator[Workspace]:
+    """The configured workspace of `recipe`. Its objects stay, so a stopped build resumes."""
+    settings = kconfig.render(kconfig.parse(recipe.options))
+    family = recipe.source.home / "objects" / f"{recipe.arch.name}-{cache.digest(settings)}"
+    family.mkdir(parents=True, exist_ok=True)
+
+    def seed(into: Path) -> None:
+        # Kbuild then recompiles only what depends on the allocator.
+        for relative in (family / "slub", family / OURS):
+            if relative.exists():
+                process.run(["cp", "-a", f"{relative}/.", into])
+                return
+
+    with recipe.source.patched() as tree:
+        space = Workspace(tree, cache.entry(family / recipe.allocator.name, seed), recipe.arch)
+        with step(f"configuring {recipe}"):
+            space.configure(recipe.wanted)
+        yield space
+
+
+def _text_bytes(files: list[Path]) -> int:
+    totals = process.run(["size", "--totals", *files]).splitlines()[-1]
+    return int(totals.split()[0])
+
+
+def _allocator_objects(space: Workspace, allocator: Allocator) -> list[Path]:
+    """Ask the archive, since the folder can hold objects that are no longer built."""
+    members = process.run(["ar", "t", "mm/built-in.a"], cwd=space.objects).split()
+    return [space.objects / m for m in members if Path(m).match(f"mm/{allocator.objects}")]
+
+
+def kernel(recipe: Recipe) -> Kernel:
+    def build(into: Path) -> None:
+        with workspace(recipe) as space:
+            space.make_logged(f"building {recipe}", Path(recipe.arch.image).name)
+            shutil.copy(space.objects / recipe.arch.image, into / "image")
+            shutil.copy(space.objects / ".config", into / "config")
+            sizes = {
+                "allocator": _text_bytes(_allocator_objects(space, recipe.allocator)),
+                "kernel": _text_bytes([space.objects / "vmlinux"]),
+            }
+            (into / "text-bytes.json").write_text(json.dumps(sizes))
+
+    key = cache.digest(recipe.source.digest, recipe.arch.name, recipe.wanted, compiler_version())
+    folder = cache.directory("kernels") / key
+    if folder.exists():
+        say(f"cached: {recipe}")
+    return Kernel(cache.entry(folder, build))

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Packing a guest's initramfs from Debian's own programs."""
+
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from . import cache, debian, process
+from .errors import SlobError
+from .machines import Arch
+from .paths import TOOLS
+
+PACKAGE_OF = {
+    "busybox": "busybox-static",
+    "hackbench": "rt-tests",
+    "perf": "linux-perf",
+    "slabtop": "procps",
+    "vmstat": "procps",
+}
+# Few, because each file is an inode and a dentry that count as Slab.
+APPLETS = ("sh", "cat", "mount", "reboot", "sleep")
+
+
+def _package_root(program: str, arch: Arch) -> Path:
+    package = PACKAGE_OF[program]
+
+    def download(into: Path) -> None:
+        debian.unpack([package], arch.debian, into, dependencies=True)
+
+    return cache.entry(cache.directory("downloads") / f"{package}-{arch.debian}", download)
+
+
+def _find(root: Path, name: str, folders: Sequence[str]) -> Path:
+    for folder in folders:
+        for file in root.glob(f"{folder}/{name}"):
+            # An absolute link would lead to the host's copy.
+            if file.resolve().is_relative_to(root):
+                return file
+    raise SlobError(f"{root} has no {name}")
+
+
+def _copy_with_libraries(root: Path, file: Path, target: Path, staging: Path) -> None:
+    if target.exists():
+        return
+    target.parent.mkdir(exist_ok=True)
+    shutil.copy(file, target)
+    target.chmod(0o755)
+
+    headers = process.run(["readelf", "-dlW", file], env={**os.environ, "LC_ALL": "C"})
+    loaders = re.findall(r"program interpreter: /(\S+)\]", headers)
+    libraries = [f"lib/{name}" for name in re.findall(r"\(NEEDED\).*\[(\S+)\]", headers)]
+    for place in loaders + libraries:
+        library = _find(root, Path(place).name, ["lib/*-linux-*", "usr/lib/*-linux-*"])
+        _copy_with_libraries(root, library, staging / place, staging)
+
+
+def pack(
+    output: Path,
+    arch: Arch,
+    job: Path,
+    programs: Sequence[str] = (),
+    settings: Mapping[str, str] | None = None,
+) -> Path:
+    """Write an initramfs that runs the script `job` with `settings` in its environment."""
+    with tempfile.TemporaryDirectory() as scratch:
+        staging = Path(scratch)
+        for program in ("busybox", *programs):
+            root = _package_root(program, arch)
+            file = _find(root, program, ["bin", "usr/bin"])
+            _copy_with_libraries(root, file, staging / "bin" / program, staging)
+        for applet in APPLETS:
+            (staging / "bin" / applet).symlink_to("busybox")
+        for folder in ("dev", "proc", "sys"):
+            (staging / folder).mkdir()
+
+        shutil.copyfile(job, staging / "job")
+        shutil.copyfile(TOOLS / "guest/init.sh", staging / "init")
+        (staging / "init").chmod(0o755)
+        variables = {"REPORT_PORT": arch.report_port, **(settings or {})}
+        lines = (f"{name}={shlex.quote(value)}\n" for name, value in variables.items())
+        (staging / "settings").write_text("".join(lines))
+
+        script = 'find . | LC_ALL=C sort | cpio --quiet -o -H newc -R 0:0 > "$0"'
+        process.run(["sh", "-c", script, output.resolve()], cwd=staging)
+    return output

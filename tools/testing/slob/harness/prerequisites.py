@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The programs that the host needs, and the Debian packages that provide them."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+
+from .errors import SlobError
+from .progress import say
+
+# A program on PATH, or a header or Python module as marked -> its package.
+Needs = Mapping[str, str]
+
+SERIES: Needs = {"git": "git", "setpriv": "util-linux"}
+BUILD: Needs = {
+    "make": "make",
+    "gcc": "gcc",
+    "size": "binutils",
+    "flex": "flex",
+    "bison": "bison",
+    "bc": "bc",
+    "perl": "perl",
+    "xz": "xz-utils",
+    "cpio": "cpio",
+    "setpriv": "util-linux",
+    "<stdio.h>": "libc6-dev",
+    "<gelf.h>": "libelf-dev",
+    # The guest's programs are Debian packages.
+    "apt-get": "apt",
+    "dpkg-deb": "dpkg",
+    "qemu-system-x86_64": "qemu-system-x86",
+    "qemu-system-i386": "qemu-system-x86",
+}
+TEST: Needs = {
+    **SERIES,
+    **BUILD,
+    "patch": "patch",
+    "quilt": "quilt",
+    "sparse": "sparse",
+    "shellcheck": "shellcheck",
+    "import ensurepip": "python3-venv",
+}
+
+
+def _succeeds(command: list[str], text: str = "") -> bool:
+    if not shutil.which(command[0]):
+        return False
+    done = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
+    return done.returncode == 0
+
+
+def _present(need: str) -> bool:
+    if need.startswith("<"):
+        return _succeeds(["gcc", "-E", "-"], f"#include {need}\n")
+    if need.startswith("import "):
+        return _succeeds(["python3", "-c", need])
+    return shutil.which(need) is not None
+
+
+def _install(packages: list[str]) -> None:
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    if as_root and not shutil.which("sudo"):
+        raise SlobError(f"there is no sudo; as root, run: apt-get install {' '.join(packages)}")
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
+    say(f"installing {' '.join(packages)}")
+    # On our terminal, where sudo can ask for a password.
+    for arguments in (["update"], ["install", "-y", "--no-install-recommends", *packages]):
+        if subprocess.run([*apt, *arguments], stdout=2, check=False).returncode:
+            raise SlobError(f"apt-get {arguments[0]} failed")
+
+
+def require(needs: Needs, may_install: bool = False) -> None:
+    missing = {need: package for need, package in needs.items() if not _present(need)}
+    if not missing:
+        return
+    packages = sorted(set(missing.values()))
+    if may_install and shutil.which("apt-get"):
+        _install(packages)
+        require(needs)
+        return
+    raise SlobError(
+        f"this machine lacks {', '.join(missing)}.\n"
+        f"On Debian 12 the packages are: {' '.join(packages)}\n"
+        "'compare' and 'test' install them if you add --install-packages."
+    )

@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The results file. Documentation/mm/slob-harness.rst describes its fields."""
+
+import json
+from pathlib import Path
+from typing import Literal, NotRequired, TypedDict, cast
+
+from .errors import SlobError
+from .readings import Snapshot
+
+FORMAT_VERSION = 1
+FILE_NAME = "results.json"
+MAX_BYTES = 256 << 20
+
+RunKind = Literal["warm-up", "timed", "counted", "slabinfo"]
+
+
+class Run(TypedDict):
+    kind: RunKind
+    qemu_command: list[str]
+    console_log: str
+    boot: Snapshot
+    after: Snapshot
+    hackbench_seconds: NotRequired[float]
+    instructions: NotRequired[int]
+    perf: NotRequired[dict[str, float | None]]
+
+
+class KernelResults(TypedDict):
+    allocator: str
+    label: str
+    slabinfo_only: bool
+    config: str
+    text_bytes: dict[str, int]
+    runs: list[Run]
+
+
+class Results(TypedDict):
+    format_version: int
+    created: str
+    kernel_version: str
+    source: str
+    profile: str
+    arch: str
+    cpus: int
+    nodes: int
+    memory_mb: int
+    hackbench: list[str]
+    repeats: int
+    accelerator: str
+    compiler: str
+    qemu: str
+    kernels: list[KernelResults]  # ours first
+
+
+def save(results: Results, folder: Path) -> Path:
+    partial = folder / f"{FILE_NAME}.partial"
+    partial.write_text(json.dumps(results, indent=1) + "\n")
+    return partial.replace(folder / FILE_NAME)
+
+
+def load(path: Path) -> Results:
+    file = path / FILE_NAME if path.is_dir() else path
+    with file.open("rb") as stream:
+        text = stream.read(MAX_BYTES + 1)
+    if len(text) > MAX_BYTES:
+        raise SlobError(f"{file} is larger than {MAX_BYTES >> 20} MB")
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise SlobError(f"{file} is not JSON: {error}") from None
+    if not isinstance(data, dict) or "format_version" not in data:
+        raise SlobError(f"{file} is not a results file: it has no format_version")
+    if data["format_version"] != FORMAT_VERSION:
+        raise SlobError(
+            f"{file} has format version {data['format_version']!r}, "
+            f"and this release reads version {FORMAT_VERSION}"
+        )
+    return cast("Results", data)

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writing the series as patch files. git makes the diffs, in a scratch repository."""
+
+import getpass
+import os
+import re
+import socket
+import tempfile
+from pathlib import Path
+
+from . import process
+from .errors import SlobError
+from .install import write_files
+from .plan import Files, Plan, plan_for
+from .tree import Tree
+
+
+def _identity(tree: Tree, author: str | None) -> tuple[str, str]:
+    """The patches are from whoever generates them; the project has no address."""
+    if author is not None:
+        match = re.fullmatch(r"([^<>\n]*[^<>\s]) *<([^<>\s]+@[^<>\s]+)>", author.strip())
+        if not match:
+            raise SlobError(f"--author wants the form 'Name <address>', not {author!r}")
+        return match[1], match[2]
+    _, ident = process.attempt(["git", "var", "GIT_AUTHOR_IDENT"], cwd=tree.path)
+    if match := re.fullmatch(r"(.+) <(.+)> \d+ \S+\n", ident):
+        return match[1], match[2]
+    return getpass.getuser(), f"{getpass.getuser()}@{socket.gethostname()}"
+
+
+def _format_patches(plan: Plan, name: str, address: str, signoff: bool) -> dict[str, bytes]:
+    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": address}
+        if "SOURCE_DATE_EPOCH" in env:
+            env[f"GIT_{role}_DATE"] = f"@{env['SOURCE_DATE_EPOCH']} +0000"
+
+    with tempfile.TemporaryDirectory() as scratch:
+        repo, out = Path(scratch, "repo"), Path(scratch, "out")
+        process.run(["git", "init", "-q", repo], env=env)
+        previous: Files = {}
+        for message, files in [("base", plan.original), *((p.message, f) for p, f in plan.steps)]:
+            write_files(repo, {n: c for n, c in files.items() if c != previous.get(n)})
+            process.run(["git", "add", "--all", "--force"], repo, env)
+            process.run(["git", "commit", "-q", "-m", message], repo, env)
+            previous = files
+        options = ["--no-renames", "--zero-commit", "--no-signature", f"-{len(plan.steps)}"]
+        options += ["--signoff"] if signoff else []
+        process.run(["git", "format-patch", "-o", out, *options], repo, env)
+        return {file.name: file.read_bytes() for file in sorted(out.iterdir())}
+
+
+def write_series(tree: Tree, output: Path, author: str | None, signoff: bool) -> list[str]:
+    """Write the patches and quilt's series file. Returns the names of the patches."""
+    plan = plan_for(tree)
+    if plan.current != plan.original:
+        raise SlobError(f"the series is already in {tree.path}; run 'apply --revert' first")
+    if output.exists() and not output.is_dir():
+        raise SlobError(f"{output} is not a directory")
+
+    patches = _format_patches(plan, *_identity(tree, author), signoff)
+    listing = "".join(name + "\n" for name in patches).encode()
+    # Only our own earlier output may be replaced: strays would end up in "git am DIR/*".
+    for file in sorted(output.glob("*")):
+        if file.name not in patches and (file.name != "series" or file.read_bytes() != listing):
+            raise SlobError(f"{output} holds {file.name}, which is not ours; use an empty folder")
+
+    write_files(output.resolve(), {**patches, "series": listing})
+    return list(patches)

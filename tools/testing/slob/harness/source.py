@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Getting a kernel source into the cache, and keeping a patched twin of it."""
+
+import json
+import os
+import shutil
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import cache, debian, process
+from .errors import SlobError
+from .install import write_files
+from .paths import inside_kernel_tree
+from .plan import Files, plan_for
+from .progress import step
+from .tree import Tree, open_tree
+
+NOT_BUILT = ("Documentation/", "tools/", "scripts/slob", "MAINTAINERS")
+DOWNLOAD_TIMEOUT = 60
+
+
+@dataclass(frozen=True)
+class Source:
+    """A cached tree that is never changed, in a folder named after its content."""
+
+    tree: Tree
+    origin: str
+    series: Files
+
+    @property
+    def home(self) -> Path:
+        return self.tree.path.parent
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything that could change a kernel built from here."""
+        parts: list[str | bytes] = [self.home.name]
+        for name, content in sorted(self.series.items()):
+            if not name.startswith(NOT_BUILT):
+                parts += [name, content or b""]
+        return cache.digest(*parts)
+
+    def link_copy(self, into: Path) -> None:
+        process.run(["cp", "-al", f"{self.tree.path}/.", into])
+
+    @contextmanager
+    def patched(self) -> Iterator[Path]:
+        """The tree with the series in it. Unchanged files keep their times, for make."""
+        with cache.locked(self.home / "patched"):
+            twin = open_tree(cache.entry(self.home / "patched", self.link_copy))
+            record = self.home / "patched.json"
+            earlier = json.loads(record.read_text()) if record.exists() else []
+            goal = {name: self.tree.read(name) for name in earlier} | self.series
+            write_files(self.home, {record.name: json.dumps(list(goal)).encode()})
+            write_files(twin.path, {n: c for n, c in goal.items() if c != twin.read(n)})
+            yield twin.path
+
+
+def _series_for(tree: Tree) -> Files:
+    return {} if inside_kernel_tree() else plan_for(tree).patched
+
+
+def _source(home: Path, origin: str) -> Source:
+    tree = open_tree(home / "linux", origin)
+    return Source(tree, origin, _series_for(tree))
+
+
+def _from_archive(archive: Path, digest: str, origin: str) -> Source:
+    def extract(home: Path) -> None:
+        (home / "linux").mkdir()
+        with step(f"unpacking {origin}"):
+            options = ["--strip-components=1", "--no-same-owner", "--force-local"]
+            process.run(["tar", "-xf", archive, *options, "-C", home / "linux"])
+        open_tree(home / "linux", origin)
+
+    return _source(cache.entry(cache.directory("sources") / digest, extract), origin)
+
+
+def from_debian(line: str) -> Source:
+    package = f"linux-source-{line}"
+
+    def download(into: Path) -> None:
+        debian.unpack([package], "amd64", into, dependencies=False)
+
+    unpacked = cache.entry(cache.directory("downloads") / package, download)
+    archive = unpacked / f"usr/src/{package}.tar.xz"
+    return _from_archive(archive, cache.file_digest(archive), f"Debian's {package}")
+
+
+def _download(url: str) -> Path:
+    def download(into: Path) -> None:
+        try:
+            with (
+                step(f"downloading {url}"),
+                urllib.request.urlopen(url, timeout=DOWNLOAD_TIMEOUT) as response,
+                (into / "tarball").open("wb") as file,
+            ):
+                shutil.copyfileobj(response, file)
+                if response.length:
+                    raise OSError(f"the last {response.length} bytes did not arrive")
+        except (OSError, ValueError) as error:
+            raise SlobError(f"cannot download {url}: {error}") from None
+
+    return cache.entry(cache.directory("downloads") / cache.digest(url), download) / "tarball"
+
+
+def from_tarball(place: str) -> Source:
+    archive = _download(place) if place.startswith(("https://", "http://")) else Path(place)
+    if not archive.is_file():
+        raise SlobError(f"{place} is not a file")
+    return _from_archive(archive, cache.file_digest(archive), place)
+
+
+def _source_files(root: Path, skip: set[Path]) -> list[Path]:
+    found = []
+    for folder, subfolders, names in os.walk(root):
+        here = Path(folder)
+        subfolders[:] = [n for n in subfolders if n != ".git" and here / n not in skip]
+        links = [name for name in subfolders if (here / name).is_symlink()]
+        found += [here / name for name in names + links if name != ".git"]
+    return sorted(file for file in found if file.is_file() or file.is_symlink())
+
+
+def from_tree(path: Path, skip: set[Path]) -> Source:
+    """Work on a copy. The folders in `skip` are ours, should they lie inside the tree."""
+    tree = open_tree(path)
+    _series_for(tree)  # refuse a tree that does not fit before copying it
+
+    with step(f"reading {tree.path}"):
+        files = _source_files(tree.path, skip | {cache.directory()})
+        contents = (os.readlink(f) if f.is_symlink() else cache.file_digest(f) for f in files)
+        names = (os.fsencode(file.relative_to(tree.path)) for file in files)
+        digest = cache.digest(*names, *contents)
+
+    def copy(home: Path) -> None:
+        with step(f"copying {tree.path} to the cache"):
+            for file in files:
+                target = home / "linux" / file.relative_to(tree.path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(file, target, follow_symlinks=False)
+            # Kbuild refuses to build out of a tree that was built in.
+            if any((tree.path / name).exists() for name in (".config", "include/config")):
+                process.run(["make", "-s", "mrproper"], cwd=home / "linux", env=build_environment())
+
+    return _source(cache.entry(cache.directory("sources") / digest, copy), str(tree.path))
+
+
+def build_environment() -> dict[str, str]:
+    """Nothing but this reaches Kbuild, since the cache knows of nothing else."""
+    env = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
+    return env | {
+        "LC_ALL": "C",
+        "KBUILD_BUILD_USER": "slob",
+        "KBUILD_BUILD_HOST": "harness",
+        "KBUILD_BUILD_VERSION": "1",
+        "KBUILD_BUILD_TIMESTAMP": "1970-01-01",
+    }
