@@ -55,14 +55,21 @@ CASE(locked_work_ignores_the_number_of_slabs)
 static unsigned long work_of_one_slab(unsigned int size)
 {
 	struct kmem_cache *s = new_cache(.size = size);
-	unsigned long work = work_of(model_free(must_alloc(s)));
 
-	model_clean_up();
-	return work;
+	locked_work = 0;
+	/* Each round takes the next place among the spares, so try them all. */
+	for (int i = 0; i < SLOB_SPARES; i++) {
+		must_alloc(s);
+		must_alloc(s);
+		model_free_all(s);
+		model_shrink(s);
+	}
+	CHECK(locked_work);
+	return locked_work;
 }
 
 static void locked_work_ignores_the_number_of_slots(void)
 {
-	CHECK_EQ(work_of_one_slab(8), work_of_one_slab(PAGE_SIZE / 2));
+	CHECK_EQ(work_of_one_slab(8), work_of_one_slab(PAGE_SIZE / 4));
 }
 CASE(locked_work_ignores_the_number_of_slots)

@@ -36,6 +36,16 @@ static void wrong_zone_flags_warn_and_are_dropped(void)
 }
 CASE(wrong_zone_flags_warn_and_are_dropped)
 
+static void zeroing_a_constructed_object_warns(void)
+{
+	struct kmem_cache *s = new_cache(.size = 64, .ctor = true);
+
+	warnings_due = 1;
+	CHECK(model_alloc(s, GFP_KERNEL | __GFP_ZERO, NUMA_NO_NODE));
+	CHECK_EQ(warnings_due, 0);
+}
+CASE(zeroing_a_constructed_object_warns, .one_node = true)
+
 static void kfree_leaves_a_foreign_page_alone(void)
 {
 	struct page *page = alloc_pages(GFP_KERNEL | __GFP_COMP, 0);

@@ -120,3 +120,14 @@ static void nofail_reaches_only_the_smallest_order(void)
 	CHECK_EQ(page_of(model_alloc(s, GFP_KERNEL | __GFP_NOFAIL, NUMA_NO_NODE))->order, 0);
 }
 CASE(nofail_reaches_only_the_smallest_order)
+
+/* As during boot and suspend, when callers still pass GFP_KERNEL. */
+static void allowed_mask_limits_reclaim(void)
+{
+	struct kmem_cache *s = new_cache(.size = 64);
+
+	gfp_allowed_mask = ~(__GFP_IO | __GFP_FS);
+	CHECK_EQ(page_of(model_alloc(s, GFP_KERNEL | __GFP_THISNODE, 0))->gfp & GFP_KERNEL,
+		 __GFP_DIRECT_RECLAIM | __GFP_KSWAPD_RECLAIM);
+}
+CASE(allowed_mask_limits_reclaim)

@@ -93,18 +93,18 @@ CASE(offlining_memory_releases_the_spares)
 static struct kmem_cache *victim, *rivals[SLOB_SPARES];
 static unsigned int intrusion;
 
-/* Does up to four things; the base-4 digits of @intrusion choose them. */
+/* Does up to three things; the base-5 digits of @intrusion choose them. */
 static void intrude(void)
 {
 	on_last_unlock = NULL;
-	for (unsigned int digits = intrusion; digits; digits /= 4) {
-		if (digits % 4 == 0) {
+	for (unsigned int digits = intrusion; digits; digits /= 5) {
+		if (digits % 5 == 1) {
 			touch(victim);
-		} else if (digits % 4 == 1) {
-			__kmem_cache_shrink(victim);
-		} else if (digits % 4 == 2) {
+		} else if (digits % 5 == 2) {
+			model_shrink(victim);
+		} else if (digits % 5 == 3) {
 			host_reclaim(0);
-		} else {
+		} else if (digits % 5 == 4) {
 			for (int i = 0; i < SLOB_SPARES; i++)
 				touch(rivals[i]);
 		}
@@ -112,20 +112,30 @@ static void intrude(void)
 }
 
 /* A free drops its lock between naming a spare and asking for a place for it. */
+static void interrupt_a_free(void)
+{
+	void *object;
+
+	victim = new_cache(.size = PAGE_SIZE / 4);
+	for (int i = 0; i < SLOB_SPARES; i++)
+		rivals[i] = new_cache(.size = PAGE_SIZE / 4);
+	object = must_alloc(victim);
+	on_last_unlock = intrude;
+	model_free(object);
+	CHECK(!on_last_unlock);
+	model_check();
+}
+
 static void budget_holds_when_a_free_is_interrupted(void)
 {
-	for (intrusion = 1; intrusion < 128; intrusion++) {
-		void *object;
-
-		victim = new_cache(.size = PAGE_SIZE / 4);
-		for (int i = 0; i < SLOB_SPARES; i++)
-			rivals[i] = new_cache(.size = PAGE_SIZE / 4);
-		object = must_alloc(victim);
-		on_last_unlock = intrude;
-		model_free(object);
-		CHECK(!on_last_unlock);
-		model_check();
+	for (intrusion = 1; intrusion < 5 * 5 * 5; intrusion++) {
+		/* The spare must have a place, or reclaim cannot find it. */
+		interrupt_a_free();
 		model_reclaim(0);
+		model_clean_up();
+
+		/* And only one, or the second outlives the cache. */
+		interrupt_a_free();
 		model_clean_up();
 	}
 }
