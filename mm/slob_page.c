@@ -48,7 +48,7 @@ struct slab *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
 	slab = folio_slab(folio);
 	__folio_set_slab(folio);
 	/* The page allocator left this mark in the word that slab_list takes. */
-	if (folio_is_pfmemalloc(folio))
+	if (page_is_pfmemalloc(page))
 		slab_set_pfmemalloc(slab);
 	slab->slab_cache = s;
 	slob_account(slab, s->flags, slab_size(slab));
