@@ -58,19 +58,17 @@ static __always_inline void slob_list_slab(struct slob_node *n, struct slab *sla
  * Constructing each slot at its first use keeps a new slab free of loops. The
  * slot is already counted as live, so the slab cannot go away under us.
  */
-static void *slob_first_use(struct kmem_cache *s, struct slab *slab, unsigned int left, gfp_t gfp)
+static void *slob_first_use(struct kmem_cache *s, struct slab *slab, unsigned int left)
 {
 	void *object = slob_fresh_slot(s, slab, left);
 
-	if (unlikely(s->ctor)) {
-		WARN_ON_ONCE(gfp & __GFP_ZERO);
+	if (unlikely(s->ctor))
 		s->ctor(object);
-	}
 	return object;
 }
 
 static __always_inline void *slob_take_from(struct kmem_cache *s, struct slob_node *n,
-					    struct list_head *list, gfp_t gfp)
+					    struct list_head *list)
 {
 	unsigned int left = 0;
 	unsigned long flags;
@@ -95,22 +93,26 @@ static __always_inline void *slob_take_from(struct kmem_cache *s, struct slob_no
 		list_del(&slab->slab_list);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return likely(object) ? object : slob_first_use(s, slab, left, gfp);
+	return likely(object) ? object : slob_first_use(s, slab, left);
+}
+
+static bool slob_seems_stocked(const struct list_head *list)
+{
+	/* Only saves taking the lock in vain. Under the lock we look again. */
+	return !data_race(list_empty(list));
 }
 
 /* Take a slot from a slab that @s already has on @nid, if @gfp allows one. */
 void *slob_take(struct kmem_cache *s, gfp_t gfp, int nid)
 {
 	struct slob_node *n = slob_node(s, nid);
-	struct list_head *list = &n->partial;
+	void *object = NULL;
 
-	/* These unlocked reads only pick a list. The lock decides. */
-	if (data_race(list_empty(list))) {
-		list = &n->reserve;
-		if (data_race(list_empty(list)) || !gfp_pfmemalloc_allowed(gfp))
-			return NULL;
-	}
-	return slob_take_from(s, n, list, gfp);
+	if (slob_seems_stocked(&n->partial))
+		object = slob_take_from(s, n, &n->partial);
+	if (!object && slob_seems_stocked(&n->reserve) && gfp_pfmemalloc_allowed(gfp))
+		object = slob_take_from(s, n, &n->reserve);
+	return object;
 }
 
 /* Add a slab to @s and take its first slot. */
@@ -138,7 +140,7 @@ void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
 		slob_list_slab(n, slab);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return slob_first_use(s, slab, slots - 1, gfp);
+	return slob_first_use(s, slab, slots - 1);
 }
 
 static noinline void *slob_alloc_slow(struct kmem_cache *s, gfp_t gfp, int node)
@@ -158,7 +160,7 @@ void *slob_alloc(struct kmem_cache *s, gfp_t gfp, int node)
 	void *object;
 
 	slob_pre_alloc_hook(gfp);
-	object = slob_take_from(s, n, &n->partial, gfp);
+	object = slob_take_from(s, n, &n->partial);
 	if (unlikely(!object)) {
 		object = slob_alloc_slow(s, gfp, node);
 		if (!object)

@@ -30,7 +30,7 @@ struct slab *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node);
 void slob_release_slab(struct slab *slab);
 
 /* slob_spare.c */
-void slob_spares_init(void);
+int slob_spares_init(void);
 void slob_spare_admit(struct slob_node *n, int nid);
 void slob_spare_forget(struct slob_node *n, int nid);
 

@@ -185,7 +185,8 @@ void __init kmem_cache_init(void)
 
 	setup_kmalloc_cache_index_table();
 	slob_create_kmalloc_caches();
-	slob_spares_init();
+	if (slob_spares_init())
+		panic("SLOB: no memory for the table of spare slabs\n");
 
 	pr_info("segregated freelists, nodes=%u, spare slabs per node=%u\n",
 		nr_node_ids, SLOB_SPARES);

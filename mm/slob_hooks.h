@@ -43,8 +43,11 @@ static __always_inline void slob_post_alloc_hook(struct kmem_cache *s, void *obj
 	/* The link is all that was written since the slot was wiped. */
 	if (slab_want_init_on_free(s))
 		memset(object + s->link_offset, 0, sizeof(void *));
-	if (slab_want_init_on_alloc(gfp, s))
+	if (slab_want_init_on_alloc(gfp, s)) {
+		/* __GFP_ZERO undoes what the constructor did. */
+		WARN_ON_ONCE(s->ctor);
 		memset(object, 0, s->object_size);
+	}
 }
 
 static __always_inline void slob_free_hook(struct kmem_cache *s, void *object)

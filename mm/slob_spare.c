@@ -139,15 +139,16 @@ static int __maybe_unused slob_memory_notify(struct notifier_block *nb, unsigned
 }
 
 /* Runs before the first object is freed. */
-void __init slob_spares_init(void)
+int __init slob_spares_init(void)
 {
 	int nid;
 
 	slob_spares = kcalloc(nr_node_ids, sizeof(*slob_spares), GFP_NOWAIT);
 	if (!slob_spares)
-		panic("SLOB: no memory for the table of spare slabs\n");
+		return -ENOMEM;
 	for (nid = 0; nid < nr_node_ids; nid++)
 		raw_spin_lock_init(&slob_spares[nid].lock);
+	return 0;
 }
 
 static int __init slob_spares_register(void)

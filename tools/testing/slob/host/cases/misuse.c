@@ -44,7 +44,7 @@ static void zeroing_a_constructed_object_warns(void)
 	CHECK(model_alloc(s, GFP_KERNEL | __GFP_ZERO, NUMA_NO_NODE));
 	CHECK_EQ(warnings_due, 0);
 }
-CASE(zeroing_a_constructed_object_warns, .one_node = true)
+CASE(zeroing_a_constructed_object_warns)
 
 static void kfree_leaves_a_foreign_page_alone(void)
 {
