@@ -202,35 +202,50 @@ struct slab *slob_drop_spare(struct slob_node *n)
 	return slab;
 }
 
-static bool slob_may_stay_empty(const struct slob_node *n, const struct slab *slab)
+static __always_inline void slob_put(struct kmem_cache *s, struct slob_node *n,
+				     struct slab *slab, void *object)
 {
-	if (slab == n->spare)
-		return true;
-	if (n->spare && !n->spare->inuse)
-		return false;
+	if (unlikely(slob_is_full(slab)))
+		slob_list_slab(n, slab);
+	slob_set_link(s, object, slab->freelist);
+	slab->freelist = object;
+	slab->inuse--;
+	slob_count(n, 0, -1);
+}
+
+static bool slob_fit_for_spare(const struct slab *slab)
+{
 	return !slab_test_pfmemalloc(slab) && slab_size(slab) <= KMALLOC_MAX_CACHE_SIZE;
 }
 
-/* @slab has just lost its last object: keep it as the spare, or release it. */
-static noinline void slob_emptied(struct slob_node *n, struct slab *slab, unsigned long flags)
+/* Free the only object of @slab, and then keep it as the spare or release it. */
+static noinline void slob_free_last(struct slob_node *n, struct slab *slab, void *object,
+				    unsigned long flags)
 	__releases(&n->lock)
 {
-	bool had_spare = n->spare;
-	int nid = slab_nid(slab);
+	struct slab *spare = n->spare;
+	bool release;
 
-	if (!slob_may_stay_empty(n, slab)) {
-		slob_retire(n, slab);
-		raw_spin_unlock_irqrestore(&n->lock, flags);
-		slob_release_slab(slab);
-		return;
+	if ((!spare || spare->inuse) && slob_fit_for_spare(slab)) {
+		n->spare = slab;
+		if (!spare) {
+			/* @object is still live, so slab and cache outlast the gap. */
+			raw_spin_unlock_irqrestore(&n->lock, flags);
+			slob_spare_admit(n, slab_nid(slab));
+			raw_spin_lock_irqsave(&n->lock, flags);
+		}
 	}
 
-	/* At the tail, so that slabs in use fill up first. */
-	list_move_tail(&slab->slab_list, &n->partial);
-	n->spare = slab;
+	slob_put(slab->slab_cache, n, slab, object);
+	release = !slab->inuse && slab != n->spare;
+	if (release)
+		slob_retire(n, slab);
+	else if (!slab->inuse)	/* let the slabs that are in use fill up first */
+		list_move_tail(&slab->slab_list, &n->partial);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
-	if (!had_spare)
-		slob_spare_admit(n, nid);
+
+	if (release)
+		slob_release_slab(slab);
 }
 
 void slob_free(struct slab *slab, void *object)
@@ -242,15 +257,12 @@ void slob_free(struct slab *slab, void *object)
 	slob_free_hook(s, object);
 
 	raw_spin_lock_irqsave(&n->lock, flags);
-	if (unlikely(slob_is_full(slab)))
-		slob_list_slab(n, slab);
-	slob_set_link(s, object, slab->freelist);
-	slab->freelist = object;
-	slob_count(n, 0, -1);
-	if (likely(--slab->inuse))
-		raw_spin_unlock_irqrestore(&n->lock, flags);
-	else
-		slob_emptied(n, slab, flags);
+	if (unlikely(slab->inuse == 1)) {
+		slob_free_last(n, slab, object, flags);
+		return;
+	}
+	slob_put(s, n, slab, object);
+	raw_spin_unlock_irqrestore(&n->lock, flags);
 }
 
 static __always_inline void *slob_cache_alloc(struct kmem_cache *s, gfp_t gfp, int node,

@@ -170,7 +170,7 @@ void __init kmem_cache_init(void)
 {
 	unsigned int size = offsetof(struct kmem_cache, node) +
 			    nr_node_ids * sizeof(struct slob_node);
-	static struct kmem_cache single_node_cache;
+	static struct kmem_cache single_node_cache __aligned(sizeof(long));
 
 	/* The cache of caches cannot come from itself. MAX_NUMNODES can be huge. */
 	if (IS_ENABLED(CONFIG_NUMA))

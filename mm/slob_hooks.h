@@ -16,7 +16,7 @@
 /*
  * Any call may need the page allocator, whose locks sleep on PREEMPT_RT. Our
  * raw locks would hide a caller that cannot sleep until the day it does, so
- * show lockdep a lock of the sleeping kind every time.
+ * pose as a sleeping lock every time.
  */
 static __always_inline void slob_check_context(void)
 {
@@ -29,6 +29,10 @@ static __always_inline void slob_check_context(void)
 	/* With check == 0, lockdep tests the wait type and records no order. */
 	lock_acquire(&slob_context, 0, 0, 2, 0, NULL, _THIS_IP_);
 	lock_release(&slob_context, _THIS_IP_);
+#endif
+#if defined(CONFIG_PREEMPT_RT) && defined(CONFIG_DEBUG_ATOMIC_SLEEP)
+	/* Lockdep does not see disabled preemption or interrupts. RCU readers may call. */
+	__might_resched(__FILE__, __LINE__, rcu_preempt_depth() << MIGHT_RESCHED_RCU_SHIFT);
 #endif
 }
 

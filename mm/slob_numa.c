@@ -11,41 +11,59 @@
 #include <linux/gfp.h>
 #include <linux/mempolicy.h>
 #include <linux/mmzone.h>
+#include <linux/nodemask.h>
 
 #include "slob.h"
 
-void *slob_alloc_numa(struct kmem_cache *s, gfp_t gfp, int node)
+/* The nearest node that has a zone for @s within the task's own cpuset. */
+static void *slob_alloc_near(struct kmem_cache *s, gfp_t gfp, struct zonelist *zonelist)
 {
-	enum zone_type highest_zone = gfp_zone(slob_cache_gfp(s));
-	int wanted = node, tried = NUMA_NO_NODE;
+	/* This is how slabs normally grow, so kswapd has to hear of it. */
+	gfp_t attempt = slob_optional_gfp(gfp) | __GFP_THISNODE | (gfp & __GFP_KSWAPD_RECLAIM);
+	struct zoneref *z;
+	struct zone *zone;
+
+	for_each_zone_zonelist(zone, z, zonelist, gfp_zone(slob_cache_gfp(s))) {
+		int nid = zone_to_nid(zone);
+
+		if (cpuset_zone_allowed(zone, gfp | __GFP_HARDWALL))
+			return slob_take(s, gfp, nid) ?: slob_grow(s, attempt, nid);
+	}
+	return NULL;
+}
+
+/* A free slot on any node that the page allocator could fall back to. */
+static void *slob_take_far(struct kmem_cache *s, gfp_t gfp, struct zonelist *zonelist)
+{
 	struct zoneref *z;
 	struct zone *zone;
 	void *object;
 
-	if (gfp & __GFP_THISNODE) {
-		if (node == NUMA_NO_NODE)
-			wanted = numa_mem_id();
-		return slob_take(s, gfp, wanted) ?: slob_grow(s, gfp, wanted);
-	}
-
-	if (node == NUMA_NO_NODE)
-		wanted = mempolicy_slab_node();
-
-	/* Nearest first, and only nodes that have a zone for this cache. */
-	for_each_zone_zonelist(zone, z, node_zonelist(wanted, gfp), highest_zone) {
-		int nid = zone_to_nid(zone);
-
-		if (nid == tried || !cpuset_zone_allowed(zone, gfp))
+	for_each_zone_zonelist(zone, z, zonelist, gfp_zone(slob_cache_gfp(s))) {
+		if (!cpuset_zone_allowed(zone, gfp))
 			continue;
-
-		object = slob_take(s, gfp, nid);
-		/* A free page on the nearest node beats a slot further away. */
-		if (!object && tried == NUMA_NO_NODE)
-			object = slob_grow(s, slob_optional_gfp(gfp) | __GFP_THISNODE, nid);
+		object = slob_take(s, gfp, zone_to_nid(zone));
 		if (object)
 			return object;
-		tried = nid;
+	}
+	return NULL;
+}
+
+void *slob_alloc_numa(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	struct zonelist *zonelist;
+
+	if (gfp & __GFP_THISNODE) {
+		if (node == NUMA_NO_NODE)
+			node = numa_mem_id();
+		if (node_state(node, N_NORMAL_MEMORY))
+			return slob_take(s, gfp, node) ?: slob_grow(s, gfp, node);
+		/* No slab can ever be there, and callers expect to be served anyway. */
+		gfp &= ~__GFP_THISNODE;
 	}
 
-	return slob_grow(s, gfp, node);
+	zonelist = node_zonelist(node == NUMA_NO_NODE ? mempolicy_slab_node() : node, gfp);
+	return slob_alloc_near(s, gfp, zonelist) ?:
+	       slob_take_far(s, gfp, zonelist) ?:
+	       slob_grow(s, gfp, node);
 }

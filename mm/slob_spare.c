@@ -4,15 +4,14 @@
  *
  * A cache that frees its last object and allocates again should not take a trip
  * to the page allocator, but an empty slab for every cache costs too much. So
- * on each node only SLOB_SPARES caches may keep one, and each newcomer evicts
- * the cache that was admitted first.
+ * on each node only SLOB_SPARES caches may keep one, and newcomers evict them
+ * in turn.
  *
  * A spare stays in its cache. It therefore keeps its zone, its constructed
  * objects and its type safety, and using it again is an ordinary allocation.
  */
 
 #include <linux/init.h>
-#include <linux/memory.h>
 #include <linux/nodemask.h>
 #include <linux/shrinker.h>
 #include <linux/spinlock.h>
@@ -25,7 +24,7 @@
  */
 struct slob_spares {
 	raw_spinlock_t lock;	/* also keeps the holders' caches alive */
-	unsigned int oldest;
+	unsigned int next_victim;
 	struct slob_node *holder[SLOB_SPARES];
 };
 
@@ -61,8 +60,11 @@ void slob_spare_admit(struct slob_node *n, int nid)
 
 	raw_spin_lock_irqsave(&spares->lock, flags);
 	if (slob_spare_find(spares, n) < 0) {
-		slab = slob_spare_replace(spares, spares->oldest, n);
-		spares->oldest = (spares->oldest + 1) % SLOB_SPARES;
+		int i = slob_spare_find(spares, NULL);
+
+		if (i < 0)
+			i = spares->next_victim++ % SLOB_SPARES;
+		slab = slob_spare_replace(spares, i, n);
 	}
 	raw_spin_unlock_irqrestore(&spares->lock, flags);
 
@@ -89,10 +91,20 @@ void slob_spare_forget(struct slob_node *n, int nid)
 		slob_release_slab(slab);
 }
 
-/* Evict every holder on @nid. Returns the number of slabs released. */
-static unsigned long slob_spares_drain(int nid)
+/* All places or none: reclaim would round a count of 1 down to no scan. */
+static unsigned long slob_spares_count(struct shrinker *shrinker, struct shrink_control *sc)
 {
-	struct slob_spares *spares = &slob_spares[nid];
+	int i;
+
+	for (i = 0; i < SLOB_SPARES; i++)
+		if (READ_ONCE(slob_spares[sc->nid].holder[i]))
+			return SLOB_SPARES;
+	return 0;
+}
+
+static unsigned long slob_spares_scan(struct shrinker *shrinker, struct shrink_control *sc)
+{
+	struct slob_spares *spares = &slob_spares[sc->nid];
 	unsigned long flags, released = 0;
 	struct slab *slab;
 	int i;
@@ -107,35 +119,7 @@ static unsigned long slob_spares_drain(int nid)
 			released++;
 		}
 	}
-	return released;
-}
-
-/* All places or none: reclaim would round a count of 1 down to no scan. */
-static unsigned long slob_spares_count(struct shrinker *shrinker, struct shrink_control *sc)
-{
-	int i;
-
-	for (i = 0; i < SLOB_SPARES; i++)
-		if (READ_ONCE(slob_spares[sc->nid].holder[i]))
-			return SLOB_SPARES;
-	return 0;
-}
-
-static unsigned long slob_spares_scan(struct shrinker *shrinker, struct shrink_control *sc)
-{
-	return slob_spares_drain(sc->nid) ?: SHRINK_STOP;
-}
-
-/* An empty slab must not be what keeps a memory block online. */
-static int __maybe_unused slob_memory_notify(struct notifier_block *nb, unsigned long action,
-					     void *arg)
-{
-	int nid;
-
-	if (action == MEM_GOING_OFFLINE)
-		for_each_node(nid)
-			slob_spares_drain(nid);
-	return NOTIFY_OK;
+	return released ?: SHRINK_STOP;
 }
 
 /* Runs before the first object is freed. */
@@ -164,8 +148,6 @@ static int __init slob_spares_register(void)
 	shrinker->seeks = 0;
 	shrinker->batch = 1;
 	slob_shrinker_register(shrinker);
-
-	hotplug_memory_notifier(slob_memory_notify, SLAB_CALLBACK_PRI);
 	return 0;
 }
 subsys_initcall(slob_spares_register);

@@ -16,7 +16,8 @@ static void check_dense_fallback(struct kmem_cache *s, int asked, int serving)
 	for (int i = 0; i < OBJECTS; i++)
 		CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, asked)), serving);
 	CHECK_EQ(page_log.held - pages, DIV_ROUND_UP(OBJECTS * OBJECT_SIZE, PAGE_SIZE));
-	CHECK(!model_alloc(s, GFP_KERNEL | __GFP_THISNODE, asked));
+	/* Insisting on a node without any memory counts as a mere wish. */
+	CHECK_EQ(!model_alloc(s, GFP_KERNEL | __GFP_THISNODE, asked), nodes[asked].has_memory);
 	model_check();
 
 	/* Leave a free slot there, for the caller to resist. */
@@ -76,3 +77,18 @@ static void cpuset_fences_off_remote_slabs(void)
 	CHECK_EQ(node_of(must_alloc(s)), 1);
 }
 CASE(cpuset_fences_off_remote_slabs)
+
+static void own_cpuset_places_new_slabs(void)
+{
+	nodes[0].only_in_parent_cpuset = true;
+	CHECK_EQ(node_of(must_alloc(new_cache(.size = OBJECT_SIZE))), 1);
+}
+CASE(own_cpuset_places_new_slabs)
+
+static void growing_on_the_local_node_wakes_kswapd(void)
+{
+	struct page *page = page_of(must_alloc(new_cache(.size = OBJECT_SIZE)));
+
+	CHECK(page->gfp & __GFP_KSWAPD_RECLAIM);
+}
+CASE(growing_on_the_local_node_wakes_kswapd)

@@ -77,19 +77,6 @@ static void slabs_in_use_fill_before_the_spare(void)
 }
 CASE(slabs_in_use_fill_before_the_spare)
 
-static void offlining_memory_releases_the_spares(void)
-{
-	struct kmem_cache *s = new_cache(.size = 64);
-	unsigned long pages = page_log.held;
-
-	for (int nid = 0; nid < nr_node_ids; nid++)
-		model_free(model_alloc(s, GFP_KERNEL, nid));
-	CHECK(page_log.held > pages);
-	CHECK_EQ(memory_notifier(NULL, MEM_GOING_OFFLINE, NULL), NOTIFY_OK);
-	CHECK_EQ(page_log.held, pages);
-}
-CASE(offlining_memory_releases_the_spares)
-
 static struct kmem_cache *victim, *rivals[SLOB_SPARES];
 static unsigned int intrusion;
 
@@ -101,7 +88,7 @@ static void intrude(void)
 		if (digits % 5 == 1) {
 			touch(victim);
 		} else if (digits % 5 == 2) {
-			model_shrink(victim);
+			CHECK(__kmem_cache_shrink(victim));
 		} else if (digits % 5 == 3) {
 			host_reclaim(0);
 		} else if (digits % 5 == 4) {
@@ -140,3 +127,22 @@ static void budget_holds_when_a_free_is_interrupted(void)
 	}
 }
 CASE(budget_holds_when_a_free_is_interrupted)
+
+static void try_shutdown(void)
+{
+	on_last_unlock = NULL;
+	CHECK(__kmem_cache_shutdown(victim));
+}
+
+/* As with kfree_rcu() on 6.1, where destroying a cache does not wait for it. */
+static void cache_is_busy_until_its_last_free_is_done(void)
+{
+	void *object;
+
+	victim = new_cache(.size = 64);
+	object = must_alloc(victim);
+	on_last_unlock = try_shutdown;
+	model_free(object);
+	CHECK(!on_last_unlock);
+}
+CASE(cache_is_busy_until_its_last_free_is_done)

@@ -54,16 +54,24 @@ static void accept_object(struct kmem_cache *s, gfp_t gfp, void *object)
 	shadow_take(object, gfp);
 }
 
+static bool is_bound(const struct request *req)
+{
+	return (req->gfp & __GFP_THISNODE) && nodes[req->nid].has_memory;
+}
+
 /* Giving up takes a refusal of the smallest slab, asked for with the caller's flags. */
 static void accept_failure(const struct request *req)
 {
+	gfp_t gfp = req->gfp;
 	int nid;
 
+	if (!nodes[req->nid].has_memory)
+		gfp &= ~__GFP_THISNODE;
 	CHECK(page_log.calls > req->page_calls && page_log.last_failed);
 	CHECK_EQ(page_log.last_order, get_order(req->cache->size));
-	CHECK_EQ(page_log.last_gfp & GFP_INHERITED, req->gfp & GFP_INHERITED & gfp_allowed_mask);
+	CHECK_EQ(page_log.last_gfp & GFP_INHERITED, gfp & GFP_INHERITED & gfp_allowed_mask);
 	for_each_node(nid)
-		if (!(req->gfp & __GFP_THISNODE) && !nodes[nid].outside_cpuset)
+		if (!is_bound(req) && !nodes[nid].outside_cpuset)
 			CHECK(!has_slot_for(req->cache, req->gfp, nid));
 }
 
@@ -71,9 +79,10 @@ static bool node_must_serve(const struct request *req)
 {
 	const struct pglist_data *node = &nodes[req->nid];
 
-	if (req->has_slot || (req->gfp & __GFP_THISNODE))
+	if (req->has_slot || is_bound(req))
 		return true;
-	return node->has_memory && !node->full && !node->outside_cpuset &&
+	return node->has_memory && !node->full &&
+	       !node->outside_cpuset && !node->only_in_parent_cpuset &&
 	       policy_node == NUMA_NO_NODE && highest_zone(req->cache) == ZONE_NORMAL &&
 	       !page_faults.call && !page_faults.fragmented && !page_faults.only_reserves;
 }

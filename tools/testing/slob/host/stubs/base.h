@@ -16,6 +16,7 @@
 #define host_ignore(...)
 
 #define __bitwise
+#define __aligned(bytes)	host_attribute(aligned(bytes))
 #define __init
 #define __ro_after_init
 #define __releases		host_ignore

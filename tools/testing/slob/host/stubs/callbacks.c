@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * RCU, reclaim and memory hotplug.
+ * RCU and reclaim.
  */
 
 _Thread_local bool in_rcu_callback;
-int (*memory_notifier)(struct notifier_block *nb, unsigned long action, void *arg);
 
 static struct rcu_head *rcu_queue;
 static struct shrinker the_shrinker;

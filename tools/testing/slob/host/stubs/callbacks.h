@@ -37,13 +37,6 @@ struct shrinker *shrinker_alloc(unsigned int flags, const char *name);
 /* Memory pressure on @nid. Returns what the shrinker says that it freed. */
 unsigned long host_reclaim(int nid);
 
-#define MEM_GOING_OFFLINE	1
-#define NOTIFY_OK		1
-
-struct notifier_block;
-extern int (*memory_notifier)(struct notifier_block *nb, unsigned long action, void *arg);
-#define hotplug_memory_notifier(fn, ...)	(memory_notifier = (fn))
-
 /* The allocator has one initcall. A second would not link. */
 int host_initcall(void);
 #define subsys_initcall(fn)	int host_initcall(void) host_attribute(alias(#fn))

@@ -17,7 +17,7 @@ struct zone zones[HOST_ZONES] = {
 /* The nodes form a ring: each is nearest to the one with the next number. */
 static void build_zonelist(int from)
 {
-	struct zoneref *ref = nodes[from].nearest_first;
+	struct zoneref *ref = nodes[from].zonelist.nearest_first;
 
 	for (int hops = 0; hops < nr_node_ids; hops++) {
 		int nid = (from + hops) % nr_node_ids;

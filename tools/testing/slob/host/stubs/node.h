@@ -25,12 +25,17 @@ struct zoneref {
 	struct zone *zone;
 };
 
+struct zonelist {
+	struct zoneref nearest_first[HOST_ZONES + 1];
+};
+
 struct pglist_data {
 	long stat[NR_NODE_STATS];
 	bool has_memory;
 	bool full;
 	bool outside_cpuset;
-	struct zoneref nearest_first[HOST_ZONES + 1];
+	bool only_in_parent_cpuset;
+	struct zonelist zonelist;
 };
 
 extern unsigned int nr_node_ids;
@@ -42,16 +47,19 @@ extern int policy_node;
 void host_add_memory(int nid);
 
 #define for_each_node(nid)	for (nid = 0; nid < nr_node_ids; nid++)
+#define node_state(nid, state)	(nodes[nid].has_memory)
 #define zone_to_nid(z)		((z)->nid)
 
-static inline struct zoneref *node_zonelist(int nid, gfp_t gfp)
+static inline struct zonelist *node_zonelist(int nid, gfp_t gfp)
 {
-	return nodes[nid].nearest_first;
+	return &nodes[nid].zonelist;
 }
 
 static inline bool cpuset_zone_allowed(const struct zone *zone, gfp_t gfp)
 {
-	return !nodes[zone->nid].outside_cpuset;
+	const struct pglist_data *node = &nodes[zone->nid];
+
+	return !node->outside_cpuset && !(node->only_in_parent_cpuset && (gfp & __GFP_HARDWALL));
 }
 
 static inline struct zone *host_next_zone(struct zoneref **ref, enum zone_type highest)
@@ -62,7 +70,7 @@ static inline struct zone *host_next_zone(struct zoneref **ref, enum zone_type h
 }
 
 #define for_each_zone_zonelist(z, ref, list, highest) \
-	for (ref = (list); (z = host_next_zone(&ref, highest)); ref++)
+	for (ref = (list)->nearest_first; (z = host_next_zone(&ref, highest)); ref++)
 
 static inline enum zone_type gfp_zone(gfp_t gfp)
 {
@@ -71,7 +79,7 @@ static inline enum zone_type gfp_zone(gfp_t gfp)
 
 static inline int numa_mem_id(void)
 {
-	return nodes[cpu_node].nearest_first[0].zone->nid;
+	return nodes[cpu_node].zonelist.nearest_first[0].zone->nid;
 }
 
 static inline int mempolicy_slab_node(void)

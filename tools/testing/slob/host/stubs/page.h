@@ -72,7 +72,7 @@ void __folio_set_slab(struct folio *folio);
 #define folio_page(f, n)		(&(f)->page + (n))
 #define folio_size(f)			(PAGE_SIZE << (f)->page.order)
 #define folio_put(f)			__free_pages(&(f)->page, (f)->page.order)
-#define folio_is_pfmemalloc(f)		((f)->page.compound_head & PAGE_PFMEMALLOC)
+#define page_is_pfmemalloc(p)		((p)->compound_head & PAGE_PFMEMALLOC)
 #define __folio_clear_slab(f)		((f)->page.page_type = 0)
 #define lruvec_stat_mod_folio(f, item, bytes) \
 	mod_node_page_state(&nodes[(f)->page.zone->nid], item, bytes)
