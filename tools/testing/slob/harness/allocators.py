@@ -17,6 +17,12 @@ class Allocator:
     lines: tuple[str, ...] = ("6.12", "6.1")
     slabinfo_only: bool = False  # built for its slabinfo, and kept out of the ratios
 
+    def build_group(self, line: str) -> str:
+        """Allocators that <linux/slab.h> cannot tell apart share most of their objects."""
+        if self.objects == "slub.o" and "SLUB_TINY" not in self.options:
+            return OURS if line == "6.12" else "slub"
+        return self.name
+
     @property
     def config(self) -> str:
         """Set every selecting option, so that none is left as tinyconfig had it."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import cache, kconfig, process
-from .allocators import OURS, Allocator
+from .allocators import Allocator
 from .errors import SlobError
 from .machines import Arch
 from .progress import say, step
@@ -107,17 +107,11 @@ def workspace(recipe: Recipe) -> Iterator[Workspace]:
     """The configured workspace of `recipe`. Its objects stay, so a stopped build resumes."""
     settings = kconfig.render(kconfig.parse(recipe.options))
     family = recipe.source.home / "objects" / f"{recipe.arch.name}-{cache.digest(settings)}"
-    family.mkdir(parents=True, exist_ok=True)
-
-    def seed(into: Path) -> None:
-        # Kbuild then recompiles only what depends on the allocator.
-        for relative in (family / "slub", family / OURS):
-            if relative.exists():
-                process.run(["cp", "-a", f"{relative}/.", into])
-                return
+    objects = family / recipe.allocator.build_group(recipe.source.tree.line)
+    objects.mkdir(parents=True, exist_ok=True)
 
     with recipe.source.patched() as tree:
-        space = Workspace(tree, cache.entry(family / recipe.allocator.name, seed), recipe.arch)
+        space = Workspace(tree, objects, recipe.arch)
         with step(f"configuring {recipe}"):
             space.configure(recipe.wanted)
         yield space

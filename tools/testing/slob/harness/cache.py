@@ -15,8 +15,11 @@ from .progress import say
 
 
 def directory(*parts: str) -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "slob"
-    root = Path(os.environ.get("SLOB_CACHE") or default).resolve()
+    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "slob"
+    try:
+        root = Path(os.environ.get("SLOB_CACHE") or default).expanduser().resolve()
+    except RuntimeError:
+        raise SlobError("you have no home folder for the cache; set SLOB_CACHE") from None
     if not re.fullmatch(r"[\w/.+@-]+", str(root)):
         raise SlobError(f"Kbuild cannot work in {root}; set SLOB_CACHE to a plain path")
     path = root.joinpath(*parts)

@@ -172,7 +172,9 @@ def _parser() -> argparse.ArgumentParser:
         sub.set_defaults(action=action)
         return sub
 
-    add = command("apply", _apply, "install the series in a kernel tree, all or nothing").add_argument
+    add = command(
+        "apply", _apply, "install the series in a kernel tree, all or nothing"
+    ).add_argument
     add("tree", type=Path, metavar="TREE", help="a Linux 6.12.y or 6.1.y source tree")
     add("--check", action="store_true", help="only say whether it would work")
     add("--revert", action="store_true", help="take the series out again")

@@ -77,7 +77,9 @@ def _choose_accelerator(experiment: Experiment, kernel: Kernel) -> str:
     if experiment.accelerator != "tcg" and qemu.kvm_works(experiment.machine(), kernel.image):
         return "kvm"
     if experiment.accelerator == "kvm":
-        raise SlobError("/dev/kvm is missing, closed to you or cannot boot a guest; try --accel tcg")
+        raise SlobError(
+            "/dev/kvm is missing, closed to you or cannot boot a guest; try --accel tcg"
+        )
     return "tcg"
 
 
@@ -110,7 +112,9 @@ def compare(
         counted = _pack(folder / "initramfs-counted.cpio", experiment, perf=False)
 
     options = build.options_for(profile.arch, profile.configs)
-    kernels = {each: build.kernel(Recipe(source, profile.arch, options, each)) for each in allocators}
+    kernels = {
+        each: build.kernel(Recipe(source, profile.arch, options, each)) for each in allocators
+    }
     accelerator = _choose_accelerator(experiment, kernels[allocators[0]])
 
     boots = {

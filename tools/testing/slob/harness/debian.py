@@ -4,6 +4,7 @@
 from pathlib import Path
 
 from . import cache, process
+from .errors import SlobError
 from .progress import step
 
 # Read after the host's settings, whose hooks would act on the host's own state.
@@ -20,7 +21,11 @@ Acquire::Retries "3";
 Debug::NoLocking "true";
 Dir::State "{state}";
 Dir::State::status "{state}/status";
+Dir::State::lists "{state}/lists";
 Dir::Cache "{state}";
+Dir::Cache::archives "{state}/archives";
+Dir::Cache::pkgcache "";
+Dir::Cache::srcpkgcache "";
 """
 
 
@@ -42,6 +47,9 @@ def unpack(packages: list[str], arch: str, into: Path, dependencies: bool) -> No
             process.run([*apt, "install", *options, *packages])
         else:
             process.run([*apt, "download", *packages], cwd=archives)
-        for archive in sorted(archives.glob("*.deb")):
+        fetched = sorted(archives.glob("*.deb"))
+        if not fetched:
+            raise SlobError(f"apt-get did not put {', '.join(packages)} into {archives}")
+        for archive in fetched:
             process.run(["dpkg-deb", "-x", archive, into])
             archive.unlink()

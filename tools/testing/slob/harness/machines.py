@@ -72,7 +72,7 @@ def load_arch(name: str) -> Arch:
 
 def load_profile(name: str) -> Profile:
     fields = _read("profiles", name)
-    return Profile(name=name, **fields | {"arch": load_arch(fields["arch"])})
+    return Profile(name=name, arch=load_arch(fields.pop("arch")), **fields)
 
 
 def profile_names() -> list[str]:

@@ -15,7 +15,7 @@ from .tree import Tree
 
 Files = dict[str, bytes | None]  # None: the file does not exist
 
-OUR_MARK = b"SLOB_SEGREGATED"
+OUR_MARKS = (b"SLOB_SEGREGATED", b"SEGREGATED FREELISTS", b"slob_options.h")
 OTHER_RELEASE = (
     "It was changed, or it is from another release of the series: "
     "undo the change, or run --revert with that release"
@@ -42,7 +42,7 @@ def _without_edits(path: str, content: bytes | None, changes: list[Edit]) -> byt
             undone = edit.undo(undone)
         return undone
     except SlobError:
-        if OUR_MARK in content:
+        if any(mark in content for mark in OUR_MARKS):
             raise SlobError(f"{path} holds other edits than ours. {OTHER_RELEASE}") from None
         return content
 

@@ -38,7 +38,9 @@ def slabinfo(text: str) -> list[Cache]:
     caches = []
     for line in text.splitlines()[2:]:
         fields = line.split()
-        if len(fields) != SLABINFO_FIELDS or not all(f.isdigit() for f in fields[1:6] + fields[13:]):
+        if len(fields) != SLABINFO_FIELDS or not all(
+            f.isdigit() for f in fields[1:6] + fields[13:]
+        ):
             raise SlobError(f"the guest's slabinfo has a malformed row: {line}")
         caches.append(
             Cache(

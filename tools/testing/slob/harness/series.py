@@ -25,7 +25,11 @@ def _identity(tree: Tree, author: str | None) -> tuple[str, str]:
     _, ident = process.attempt(["git", "var", "GIT_AUTHOR_IDENT"], cwd=tree.path)
     if match := re.fullmatch(r"(.+) <(.+)> \d+ \S+\n", ident):
         return match[1], match[2]
-    return getpass.getuser(), f"{getpass.getuser()}@{socket.gethostname()}"
+    try:
+        login = getpass.getuser()
+    except (KeyError, OSError):
+        raise SlobError("you have no git identity and no login name; give --author") from None
+    return login, f"{login}@{socket.gethostname()}"
 
 
 def _format_patches(plan: Plan, name: str, address: str, signoff: bool) -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Getting a kernel source into the cache, and keeping a patched twin of it."""
 
+import http.client
 import json
 import os
 import shutil
@@ -68,7 +69,7 @@ def _source(home: Path, origin: str) -> Source:
     return Source(tree, origin, _series_for(tree))
 
 
-def _from_archive(archive: Path, digest: str, origin: str) -> Source:
+def _from_archive(archive: Path, origin: str) -> Source:
     def extract(home: Path) -> None:
         (home / "linux").mkdir()
         with step(f"unpacking {origin}"):
@@ -76,7 +77,8 @@ def _from_archive(archive: Path, digest: str, origin: str) -> Source:
             process.run(["tar", "-xf", archive, *options, "-C", home / "linux"])
         open_tree(home / "linux", origin)
 
-    return _source(cache.entry(cache.directory("sources") / digest, extract), origin)
+    home = cache.directory("sources") / cache.file_digest(archive)
+    return _source(cache.entry(home, extract), origin)
 
 
 def from_debian(line: str) -> Source:
@@ -87,7 +89,7 @@ def from_debian(line: str) -> Source:
 
     unpacked = cache.entry(cache.directory("downloads") / package, download)
     archive = unpacked / f"usr/src/{package}.tar.xz"
-    return _from_archive(archive, cache.file_digest(archive), f"Debian's {package}")
+    return _from_archive(archive, f"Debian's {package}")
 
 
 def _download(url: str) -> Path:
@@ -101,17 +103,23 @@ def _download(url: str) -> Path:
                 shutil.copyfileobj(response, file)
                 if response.length:
                     raise OSError(f"the last {response.length} bytes did not arrive")
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, http.client.HTTPException) as error:
             raise SlobError(f"cannot download {url}: {error}") from None
 
     return cache.entry(cache.directory("downloads") / cache.digest(url), download) / "tarball"
 
 
 def from_tarball(place: str) -> Source:
-    archive = _download(place) if place.startswith(("https://", "http://")) else Path(place)
+    remote = place.startswith(("https://", "http://"))
+    archive = _download(place) if remote else Path(place)
     if not archive.is_file():
         raise SlobError(f"{place} is not a file")
-    return _from_archive(archive, cache.file_digest(archive), place)
+    try:
+        return _from_archive(archive, place)
+    except SlobError:
+        if remote:  # perhaps an error page, so fetch it again next time
+            shutil.rmtree(archive.parent)
+        raise
 
 
 def _source_files(root: Path, skip: set[Path]) -> list[Path]:
@@ -131,7 +139,7 @@ def from_tree(path: Path, skip: set[Path]) -> Source:
 
     with step(f"reading {tree.path}"):
         files = _source_files(tree.path, skip | {cache.directory()})
-        contents = (os.readlink(f) if f.is_symlink() else cache.file_digest(f) for f in files)
+        contents = (bytes(f.readlink()) if f.is_symlink() else cache.file_digest(f) for f in files)
         names = (os.fsencode(file.relative_to(tree.path)) for file in files)
         digest = cache.digest(*names, *contents)
 

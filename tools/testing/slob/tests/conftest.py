@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Fixtures that several test files share."""
+
+import shutil
+
+import pytest
+from kernels import debian_source
+
+from harness.tree import SUPPORTED_LINES
+
+
+@pytest.fixture(params=SUPPORTED_LINES)
+def linux(request):
+    return debian_source(request.param)
+
+
+@pytest.fixture
+def tree(linux, tmp_path):
+    """Those files of a real kernel that the series touches."""
+    root = tmp_path / "my linux"
+    for name in ["Makefile", "tools/testing/kunit/kunit.py", "scripts/config", *linux.series]:
+        if (linux.tree.path / name).exists():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(linux.tree.path / name, root / name)
+    return root

@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the series does to a kernel's build."""
+
+import re
+import sys
+
+import pytest
+from kernels import GUESTS
+
+from harness import allocators, build, kconfig, machines, process
+from harness.install import write_files
+from harness.paths import ROOT
+from harness.plan import plan_for
+from harness.progress import step
+from harness.source import build_environment
+
+I386 = machines.load_arch("i386")
+OURS = allocators.BY_NAME[allocators.OURS].config
+
+# What a config needs before Kconfig offers the unsupported options.
+GROUNDWORK = "SYSFS CGROUPS PROC_FS DEBUG_KERNEL FAULT_INJECTION"
+UNSUPPORTED = (
+    "MEMCG SLAB_FREELIST_HARDENED SLAB_FREELIST_RANDOM HARDENED_USERCOPY KASAN KFENCE "
+    "DEBUG_KMEMLEAK DEBUG_OBJECTS FAILSLAB SLUB_DEBUG_ON"
+)
+UNSUPPORTED_IN = {
+    "6.12": f"{UNSUPPORTED} MEM_ALLOC_PROFILING SLAB_BUCKETS RANDOM_KMALLOC_CACHES",
+    "6.1": f"{UNSUPPORTED} DEBUG_SLAB",
+}
+
+
+def enabled(names):
+    return "".join(f"CONFIG_{name}=y\n" for name in names.split())
+
+
+@pytest.mark.parametrize("name", ["6.12-rt", "6.1-i386"])
+def test_sparse_finds_nothing(name):
+    with build.workspace(GUESTS[name].recipe) as space:
+        sources = {file.stem for file in ROOT.glob("mm/slob*.c")}
+        if "numa" not in GUESTS[name].configs:
+            sources.remove("slob_numa")
+        output = space.make("C=2", *(f"mm/{stem}.o" for stem in sorted(sources)))
+        # The kernel skips a sparse that it finds too old, and says so.
+        assert "not up to date" not in output
+    assert re.findall(r".*\bmm/slob.*", output) == []
+
+
+def test_unsupported_options_stop_the_build_by_name(linux, tmp_path):
+    with linux.patched() as tree:
+        space = build.Workspace(tree, tmp_path, machines.load_arch("x86_64"))
+        # KCSAN and KASAN exclude each other.
+        for options in (UNSUPPORTED_IN[linux.tree.line], "KCSAN"):
+            space.configure(enabled(f"64BIT {GROUNDWORK} {options}") + OURS)
+            status, output = process.attempt(space.command("prepare"), env=build_environment())
+            assert status != 0
+            assert set(re.findall(r"does not support CONFIG_(\w+)", output)) == set(options.split())
+
+
+def test_the_symbol_wins_wherever_it_stands_in_a_config(linux, tmp_path):
+    with linux.patched() as tree:
+        options = "EXPERT SLOB_SEGREGATED SLUB SLOB SLUB_TINY SLUB_DEBUG SYSFS"
+        (tmp_path / ".config").write_text(enabled(options))
+        build.Workspace(tree, tmp_path, I386).make("olddefconfig")
+    config = kconfig.parse((tmp_path / ".config").read_text())
+    chosen = {name for name, value in config.items() if re.match("SL[AOU]B", name) and value == "y"}
+    assert chosen == {"SLOB_SEGREGATED", "SLOB_SLABINFO", "SLAB_MERGE_DEFAULT"}
+
+
+def test_allmodconfig_keeps_slub(linux, tmp_path):
+    with linux.patched() as tree:
+        build.Workspace(tree, tmp_path, I386).make("allmodconfig")
+    assert kconfig.parse((tmp_path / ".config").read_text()).get("SLUB") == "y"
+
+
+def test_the_other_allocators_code_is_unchanged(linux, tmp_path):
+    def code(tree, folder, allocator, name):
+        space = build.Workspace(tree, tmp_path / folder, I386)
+        space.configure(enabled("SYSFS PROC_FS BUG PRINTK") + allocator.config)
+        space.make(f"mm/{name}", "mm/slab_common.o")
+        dump = process.run(["objdump", "-sr", name, "slab_common.o"], cwd=space.objects / "mm")
+        return dump.replace(name, "allocator.o")
+
+    with linux.patched() as patched, step("compiling the rivals with and without the series"):
+        for rival in allocators.select(linux.tree.line, None)[1:]:
+            before = code(linux.tree.path, "before", rival, rival.objects.replace("_legacy", ""))
+            assert ".text" in before
+            same = before == code(patched, "after", rival, rival.objects)
+            assert same, rival.label
+
+
+def test_sphinx_has_no_warning_for_our_pages(linux, tmp_path):
+    with linux.patched() as tree, step("building Documentation/mm"):
+        command = ["make", "-C", tree, f"O={tmp_path}", "SPHINXDIRS=mm", "htmldocs"]
+        output = process.run(command, env=build_environment() | {"PYTHONDONTWRITEBYTECODE": "1"})
+    assert re.findall(r".*\bmm/slob.*", output) == []
+    for page in ROOT.glob("Documentation/mm/slob*.rst"):
+        assert (tmp_path / f"Documentation/output/mm/{page.stem}.html").exists()
+
+
+@pytest.mark.full
+def test_each_patch_builds(linux, tmp_path):
+    tree = tmp_path / "linux"
+    linux.link_copy(tree)
+    space = build.Workspace(tree, tmp_path / "objects", I386)
+    plan = plan_for(linux.tree)
+    previous, options = plan.original, enabled("PRINTK PROC_FS KUNIT")
+    added = {
+        "allocator": OURS,
+        "kunit": enabled("SLAB_CONTRACT_KUNIT_TEST SLOB_KUNIT_TEST"),
+    }
+    for patch, files in plan.steps:
+        write_files(tree, {name: files[name] for name in files if files[name] != previous[name]})
+        previous, options = files, options + added.get(patch.name, "")
+        space.configure(options)
+        space.make_logged(f"building Linux {linux.tree.version} up to '{patch.name}'", "vmlinux")
+        assert "warning:" not in (space.objects / "build.log").read_text()
+
+
+@pytest.mark.full
+def test_the_kernels_own_kunit_tool_runs_the_suites(linux, tmp_path):
+    options = ["--kunitconfig=mm/slob_kunit", "--arch=i386", f"--build_dir={tmp_path}"]
+    command = [sys.executable, "-B", "tools/testing/kunit/kunit.py", "run", *options]
+    with linux.patched() as tree, step("running kunit.py"):
+        status, output = process.attempt(command, cwd=tree, env=build_environment())
+    assert status == 0, output
+    assert "[PASSED] slab_contract" in output
+    assert "[PASSED] slob" in output
+    print(re.search(r"Ran \d+ tests.*", output)[0], end=" ")

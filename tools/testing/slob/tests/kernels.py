@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The kernels that the tests boot, and how to boot them."""
+
+import json
+import sys
+from dataclasses import dataclass
+from functools import cache
+
+from harness import allocators, build, initramfs, machines, process, qemu, source
+from harness.machines import Machine, Node
+from harness.paths import TOOLS
+
+SMALL = (Node(cpus=1, memory_mb=64),)
+# The last node has a CPU and no memory.
+THREE_NODES = (Node(1, 128), Node(1, 128), Node(1, 0))
+TIMEOUT = 900
+WITHOUT_SUITES = "kunit.enable=0 initcall_blacklist=test_meminit_init"
+
+debian_source = cache(source.from_debian)
+
+
+@dataclass(frozen=True)
+class Guest:
+    line: str
+    arch: str
+    configs: str
+    nodes: tuple
+    allocator: str = allocators.OURS
+    extra_options: str = ""
+
+    @property
+    def recipe(self):
+        arch = machines.load_arch(self.arch)
+        options = build.options_for(arch, self.configs.split())
+        allocator = allocators.BY_NAME[self.allocator]
+        return build.Recipe(debian_source(self.line), arch, options, allocator, self.extra_options)
+
+    def boot(self, folder, name, job="idle", programs=(), settings=None, cmdline=""):
+        recipe = self.recipe
+        script = TOOLS / f"guest/{job}.sh" if isinstance(job, str) else job
+        packed = initramfs.pack(folder / f"{name}.cpio", recipe.arch, script, programs, settings)
+        machine = Machine(recipe.arch, self.nodes)
+        image = build.kernel(recipe).image
+        boot = qemu.Boot(machine, image, packed, "tcg", folder / name, TIMEOUT, cmdline)
+        qemu.run(f"booting {recipe} {cmdline}", [boot])
+        return boot
+
+    def kunit_cases(self, boot):
+        """suite.case -> PASS, SKIP, FAIL or ERROR, as the kernel's own parser reads the log."""
+        tool = debian_source(self.line).tree.path / "tools/testing/kunit/kunit.py"
+        parsed = boot.logs.with_name(boot.logs.name + ".json")
+        command = [sys.executable, "-B", tool, "parse", boot.console_log, f"--json={parsed}"]
+        status, output = process.attempt(command)
+        assert status == 0, output
+        return dict(_cases(json.loads(parsed.read_text()), ""))
+
+
+def _cases(group, prefix):
+    for case in group["test_cases"]:
+        yield prefix + case["name"], case["status"]
+    for subgroup in group["sub_groups"]:
+        yield from _cases(subgroup, f"{prefix}{subgroup['name']}.")
+
+
+OUR_SUITES = "CONFIG_SLOB_KUNIT_TEST=y\n"
+NO_SLABINFO = OUR_SUITES + "# CONFIG_SLOB_SLABINFO is not set\n"
+RT = "smp numa rt topology kunit lockdep"
+NUMA = "smp numa topology kunit lockdep"
+
+GUESTS = {
+    "6.12-rt": Guest("6.12", "x86_64", RT, THREE_NODES, extra_options=OUR_SUITES),
+    "6.12-rt-slub": Guest("6.12", "x86_64", RT, THREE_NODES, "slub"),
+    "6.1-i386": Guest("6.1", "i386", "kunit", SMALL, extra_options=OUR_SUITES),
+    "6.12-i386": Guest("6.12", "i386", "kunit", SMALL, extra_options=NO_SLABINFO),
+    "6.1-numa": Guest("6.1", "x86_64", NUMA, THREE_NODES, extra_options=OUR_SUITES),
+    "6.1-numa-slub": Guest("6.1", "x86_64", NUMA, THREE_NODES, "slub"),
+}

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Helpers that several test files share."""
+
+import subprocess
+import sys
+
+from harness.paths import ROOT
+
+SLOB = [sys.executable, ROOT / "scripts/slob"]
+
+
+def slob(*arguments, **options):
+    return subprocess.run([*SLOB, *arguments], capture_output=True, text=True, **options)
+
+
+def refused(*arguments, **options):
+    """Run a command that has to fail cleanly, and return its message."""
+    done = slob(*arguments, timeout=60, **options)
+    assert done.returncode in (1, 2), done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def contents(root):
+    """Every file with its mode and bytes, and every folder, without git's and quilt's own."""
+    return {
+        str(path.relative_to(root)): path.is_file() and (path.stat().st_mode, path.read_bytes())
+        for path in root.rglob("*")
+        if path.relative_to(root).parts[0] not in (".git", ".pc")
+    }

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Help, and bad input that has to be refused before anything is downloaded."""
+
+import os
+
+import pytest
+from support import refused, slob
+
+
+@pytest.mark.parametrize("command", ["", "apply", "series", "compare", "show", "test"])
+def test_everything_has_help(command):
+    assert f"usage: slob {command}" in slob(*command.split(), "--help", check=True).stdout
+
+
+BAD_INPUT = [
+    (["--memory", "1"], "not between 16 and"),
+    (["--repeats", "0"], "not between 1 and"),
+    (["--profile", "i386", "--cpus", "2"], "at most 1 CPU"),
+    (["--profile", "rt", "--kernel", "6.1"], "needs Linux 6.12"),
+    (["--profile", "i386", "--perf"], "--memory 192"),
+    (["--rivals", "old-slob"], "no rival 'old-slob'"),
+    (["--hackbench=-g 4; reboot"], "'reboot' is not an option"),
+    (["--hackbench=-g $(id)"], "wants a positive number"),
+    (["--hackbench=-x"], "-x not recognized"),
+    (["--hackbench=-g '4"], "No closing quotation"),
+    (["--tree", "nowhere"], "nowhere is not a directory"),
+    (["--tarball", "nothing.tar.xz"], "nothing.tar.xz is not a file"),
+    (["--output", "/"], "not an empty folder"),
+]
+
+
+@pytest.mark.parametrize(("arguments", "reason"), BAD_INPUT)
+def test_compare_refuses_bad_input_at_once(arguments, reason, tmp_path):
+    env = {**os.environ, "SLOB_CACHE": str(tmp_path / "cache")}
+    assert reason in refused("compare", *arguments, cwd=tmp_path, env=env)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_missing_programs_are_named_with_their_packages(tmp_path):
+    message = refused("compare", cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert "qemu-system-x86_64" in message
+    assert "libelf-dev" in message
