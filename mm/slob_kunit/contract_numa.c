@@ -100,6 +100,14 @@ static void a_node_without_memory_is_served(struct kunit *test)
 						  NUMA_NO_NODE));
 }
 
+static void thisnode_is_dropped_for_a_node_without_memory(struct kunit *test)
+{
+	int nid = slabtest_memoryless_node(test);
+
+	KUNIT_EXPECT_TRUE(test, slabtest_try_fill(batch_of_new_cache(test),
+						  GFP_BOUND | __GFP_NOWARN, nid));
+}
+
 static void expect_policy_is_followed(struct kunit *test, struct slabtest_batch *batch)
 {
 	int remote = slabtest_remote_node(test);
@@ -150,6 +158,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_remote_free_does_not_make_a_slot_local),
 	KUNIT_CASE(a_full_node_fails_only_thisnode),
 	KUNIT_CASE(a_node_without_memory_is_served),
+	KUNIT_CASE(thisnode_is_dropped_for_a_node_without_memory),
 	KUNIT_CASE(new_slabs_follow_the_memory_policy),
 	KUNIT_CASE(large_blocks_follow_the_memory_policy),
 	{}

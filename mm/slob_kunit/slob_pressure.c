@@ -58,6 +58,16 @@ static void a_reserve_slab_serves_only_memalloc_callers(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, slabtest_still_held(reserve), 0);
 }
 
+/* Otherwise slabs could use up a node without reclaim ever starting. */
+static void a_one_page_slab_may_wake_kswapd(struct kunit *test)
+{
+	struct slabtest_batch *batch = slabtest_batch(test, slabtest_cache(test, SIZE, 0), 1);
+
+	slabtest_watch_pages(test);
+	slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
+	KUNIT_EXPECT_TRUE(test, slabtest_take_page_log().order0_gfp & __GFP_KSWAPD_RECLAIM);
+}
+
 static void expect_dense(struct kunit *test, slab_flags_t flags, int node)
 {
 	struct kmem_cache *cache = slabtest_cache(test, SIZE, flags);
@@ -104,6 +114,7 @@ static void a_full_node_borrows_densely_until_it_has_memory(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_two_page_slab_falls_back_to_one_page),
 	KUNIT_CASE(a_reserve_slab_serves_only_memalloc_callers),
+	KUNIT_CASE(a_one_page_slab_may_wake_kswapd),
 	KUNIT_CASE(a_node_without_memory_takes_no_page_per_object),
 	KUNIT_CASE(a_node_without_the_zone_takes_no_page_per_object),
 	KUNIT_CASE(a_full_node_borrows_densely_until_it_has_memory),

@@ -113,7 +113,8 @@ static void an_evicted_spare_in_use_keeps_its_objects(struct kunit *test)
 	slabtest_free(batch);
 	slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
 	pins = slabtest_pin(test, batch);
-	for (int i = 0; i < SLOB_SPARES; i++)
+	/* Enough newcomers to fill every free place and then evict every holder. */
+	for (int i = 0; i < 2 * SLOB_SPARES; i++)
 		emptied_slabs(test, slabtest_cache(test, 192, 0), 1);
 
 	KUNIT_EXPECT_EQ(test, slabtest_still_held(pins), 1);
