@@ -65,9 +65,12 @@ static gfp_t gfp_of_first_slab(struct kunit *test, slab_flags_t flags, gfp_t gfp
 static void flags_for_the_object_do_not_reach_the_page(struct kunit *test)
 {
 	gfp_t per_object = __GFP_ZERO | __GFP_ACCOUNT | __GFP_RECLAIMABLE;
+	gfp_t gfp = GFP_KERNEL | per_object;
 
 	slabtest_watch_pages(test);
-	KUNIT_EXPECT_FALSE(test, gfp_of_first_slab(test, 0, GFP_KERNEL | per_object) & per_object);
+	KUNIT_EXPECT_FALSE(test, gfp_of_first_slab(test, 0, gfp) & per_object);
+	/* With NUMA, the first attempt above may have used flags of the allocator's own. */
+	KUNIT_EXPECT_FALSE(test, gfp_of_first_slab(test, 0, gfp | __GFP_THISNODE) & per_object);
 }
 
 static void limits_on_reclaim_reach_the_page(struct kunit *test)
