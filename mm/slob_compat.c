@@ -22,12 +22,13 @@ slab_flags_t kmem_cache_flags(slab_flags_t flags, const char *name)
 int do_kmem_cache_create(struct kmem_cache *s, const char *name, unsigned int size,
 			 struct kmem_cache_args *args, slab_flags_t flags)
 {
+	int link_offset = args->use_freeptr_offset ? args->freeptr_offset : SLOB_LINK_ANYWHERE;
+
 	s->name = name;
 	s->object_size = size;
 	s->align = args->align;
 	s->ctor = args->ctor;
-	return slob_init_cache(s, flags,
-			       args->use_freeptr_offset ? args->freeptr_offset : SLOB_LINK_ANYWHERE);
+	return slob_init_cache(s, flags, link_offset);
 }
 
 /* Without memory cgroups there is nothing to charge, and so nothing to fail. */

@@ -4,9 +4,9 @@
 # output has a serial port to itself, where kernel messages cannot cut into it.
 
 export PATH=/bin
-mount -t proc proc /proc
-mount -t sysfs sysfs /sys
-mount -t devtmpfs devtmpfs /dev
+mount -t proc none /proc
+mount -t sysfs none /sys
+mount -t devtmpfs none /dev
 # With one of its tasks killed, hackbench would wait for ever.
 echo 1 > /proc/sys/vm/panic_on_oom
 

@@ -71,7 +71,9 @@ def _contestants(args: argparse.Namespace, line: str) -> list[allocators.Allocat
     profile = machines.load_profile(args.profile)
     if line not in profile.lines:
         raise SlobError(f"profile {profile.name} needs Linux {' or '.join(profile.lines)}")
-    return allocators.select(line, None if args.rivals is None else args.rivals.split(","))
+    if args.rivals is None:
+        return allocators.select(line, None)
+    return allocators.select(line, [] if args.rivals == "none" else args.rivals.split(","))
 
 
 def _compare(args: argparse.Namespace) -> int:
@@ -152,7 +154,7 @@ def _add_compare_options(parser: argparse.ArgumentParser) -> None:
     add("--perf", action="store_true", help="run hackbench under perf stat")
     add("--repeats", type=_number(1, 100), metavar="N", help="boots per figure (default: 5)")
     rivals = ", ".join(name for name in allocators.BY_NAME if name != allocators.OURS)
-    add("--rivals", metavar="A,B", help=f"out of {rivals} (default: all that the kernel has)")
+    add("--rivals", metavar="A,B", help=f"none, or some of {rivals} (default: all that fit)")
     add("--timeout", type=_number(1, 10**7), metavar="SECONDS", help="for each boot")
     add("-o", "--output", type=Path, metavar="DIR", help=f"default: under {RESULTS_FOLDER}/")
 

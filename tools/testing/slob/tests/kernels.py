@@ -72,6 +72,7 @@ GUESTS = {
     "6.12-rt-slub": Guest("6.12", "x86_64", RT, THREE_NODES, "slub"),
     "6.1-i386": Guest("6.1", "i386", "kunit", SMALL, extra_options=OUR_SUITES),
     "6.12-i386": Guest("6.12", "i386", "kunit", SMALL, extra_options=NO_SLABINFO),
+    "6.12-i386-slub": Guest("6.12", "i386", "kunit", SMALL, "slub"),
     "6.1-numa": Guest("6.1", "x86_64", NUMA, THREE_NODES, extra_options=OUR_SUITES),
-    "6.1-numa-slub": Guest("6.1", "x86_64", NUMA, THREE_NODES, "slub"),
+    "6.1-i386-slub": Guest("6.1", "i386", "kunit", SMALL, "slub"),
 }

@@ -47,7 +47,7 @@ extern int policy_node;
 void host_add_memory(int nid);
 
 #define for_each_node(nid)	for (nid = 0; nid < nr_node_ids; nid++)
-#define node_state(nid, state)	(nodes[nid].has_memory)
+#define node_state(nid, ...)	(nodes[nid].has_memory)
 #define zone_to_nid(z)		((z)->nid)
 
 static inline struct zonelist *node_zonelist(int nid, gfp_t gfp)

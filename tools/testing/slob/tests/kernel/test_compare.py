@@ -13,8 +13,8 @@ from harness import kconfig
 ALLOCATOR_OPTIONS = r"SL[AOU]B|KMALLOC|STACKDEPOT|STACKTRACE|KASAN"
 
 
-def compare(folder, *options):
-    command = [*SLOB, "compare", "--profile", "i386", "-o", folder, *options]
+def compare(folder, *options, profile="i386"):
+    command = [*SLOB, "compare", "--profile", profile, "-o", folder, *options]
     table = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     return table, json.loads((folder / "results.json").read_text())
 
@@ -48,6 +48,7 @@ def test_perf_stat_runs_in_the_guest(tmp_path):
 
 @pytest.mark.full
 def test_the_old_slob_is_a_rival_on_6_1(tmp_path):
-    table, results = compare(tmp_path, "--kernel", "6.1", "--rivals", "old-slob", "--repeats", "1")
+    options = ["--kernel", "6.1", "--rivals", "old-slob", "--repeats", "1", "--hackbench=-g 1"]
+    table, results = compare(tmp_path, *options, profile="smp")
     assert "old SLOB" in table
     assert "\nCONFIG_SLOB=y\n" in results["kernels"][1]["config"]
