@@ -18,10 +18,8 @@ class Allocator:
     slabinfo_only: bool = False  # built for its slabinfo, and kept out of the ratios
 
     def build_group(self, line: str) -> str:
-        """Allocators that <linux/slab.h> cannot tell apart share most of their objects."""
-        if self.objects == "slub.o" and "SLUB_TINY" not in self.options:
-            return OURS if line == "6.12" else "slub"
-        return self.name
+        """On 6.12, only mm/ can tell ours from SLUB, so they share an object folder."""
+        return OURS if (line, self.name) == ("6.12", "slub") else self.name
 
     @property
     def config(self) -> str:

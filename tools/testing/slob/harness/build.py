@@ -134,10 +134,8 @@ def kernel(recipe: Recipe) -> Kernel:
             space.make_logged(f"building {recipe}", Path(recipe.arch.image).name)
             shutil.copy(space.objects / recipe.arch.image, into / "image")
             shutil.copy(space.objects / ".config", into / "config")
-            sizes = {
-                "allocator": _text_bytes(_allocator_objects(space, recipe.allocator)),
-                "kernel": _text_bytes([space.objects / "vmlinux"]),
-            }
+            # Not vmlinux: the padding between its sections swallows a few kB.
+            sizes = {"allocator": _text_bytes(_allocator_objects(space, recipe.allocator))}
             (into / "text-bytes.json").write_text(json.dumps(sizes))
 
     key = cache.digest(recipe.source.digest, recipe.arch.name, recipe.wanted, compiler_version())

@@ -29,7 +29,7 @@ PERF_EVENTS = [
     "cache-references",
     "cache-misses",
 ]
-SETTLE_SECONDS = 1
+SETTLE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,9 @@ def compare(
     def of_kind(*kinds: RunKind) -> list[Boot]:
         return [boot for (kind, _, _), boot in boots.items() if kind in kinds]
 
-    qemu.run("timing hackbench", of_kind("warm-up", "timed", "slabinfo"))
-    # A count does not depend on how busy the host is.
+    # Only the timed boots need the host to themselves.
+    qemu.run("warming up", of_kind("warm-up", "slabinfo"), at_once=process.cpu_count())
+    qemu.run("timing hackbench", of_kind("timed"))
     qemu.run("counting instructions", of_kind("counted"), at_once=process.cpu_count())
 
     return Results(

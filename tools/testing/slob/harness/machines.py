@@ -15,6 +15,7 @@ class Arch:
     image: str
     qemu: list[str]
     cmdline: str
+    icount_cmdline: str
     report_port: str
     configs: list[str]
 

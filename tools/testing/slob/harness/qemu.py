@@ -47,6 +47,8 @@ class Boot:
     @property
     def command(self) -> list[str]:
         arch, cpus = self.machine.arch, self.machine.cpus
+        cmdline = [arch.cmdline, "panic=-1 oops=panic", self.cmdline]
+        cmdline += [arch.icount_cmdline] if self.accelerator == "icount" else []
         return [
             *arch.qemu,
             *ACCELERATORS[self.accelerator],
@@ -54,7 +56,7 @@ class Boot:
             *("-m", f"{self.machine.memory_mb}M", "-smp", f"{cpus},sockets={cpus}"),
             *_numa_options(self.machine),
             *("-kernel", str(self.image), "-initrd", str(self.initramfs)),
-            *("-append", f"{arch.cmdline} panic=-1 oops=panic {self.cmdline}".strip()),
+            *("-append", " ".join(filter(None, cmdline))),
             *("-serial", f"file:{self.console_log}", "-serial", f"file:{self.report_log}"),
         ]
 

@@ -35,7 +35,6 @@ ROWS = (
     Row("Free after boot, kB", _each_run("timed", lambda run: run["boot"]["free_kb"])),
     Row("Free after hackbench, kB", _each_run("timed", lambda run: run["after"]["free_kb"])),
     Row("Allocator text, B", lambda kernel: [kernel["text_bytes"]["allocator"]]),
-    Row("Kernel text, B", lambda kernel: [kernel["text_bytes"]["kernel"]]),
     Row("hackbench time, s", _each_run("timed", lambda run: run["hackbench_seconds"]), 3),
     Row("hackbench, 10^6 instr.", _each_run("counted", lambda run: run["instructions"] / 1e6), 1),
 )

@@ -77,7 +77,7 @@ def test_the_other_allocators_code_is_unchanged(linux, tmp_path):
         space = build.Workspace(tree, tmp_path / folder, I386)
         space.configure(enabled("SYSFS PROC_FS BUG PRINTK") + allocator.config)
         space.make(f"mm/{name}", "mm/slab_common.o")
-        dump = process.run(["objdump", "-sr", name, "slab_common.o"], cwd=space.objects / "mm")
+        dump = process.run(["objdump", "-dr", name, "slab_common.o"], cwd=space.objects / "mm")
         return dump.replace(name, "allocator.o")
 
     with linux.patched() as patched, step("compiling the rivals with and without the series"):
@@ -117,6 +117,7 @@ def test_each_patch_builds(linux, tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("linux", ["6.12"], indirect=True)
 def test_the_kernels_own_kunit_tool_runs_the_suites(linux, tmp_path):
     options = ["--kunitconfig=mm/slob_kunit", "--arch=i386", f"--build_dir={tmp_path}"]
     command = [sys.executable, "-B", "tools/testing/kunit/kunit.py", "run", *options]

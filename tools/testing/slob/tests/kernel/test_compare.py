@@ -10,7 +10,7 @@ from support import SLOB, slob
 
 from harness import kconfig
 
-ALLOCATOR_OPTIONS = r"SL[AOU]B|KMALLOC|STACKDEPOT|STACKTRACE|KASAN"
+ALLOCATOR_OPTIONS = r"SL[AOU]B"
 
 
 def compare(folder, *options, profile="i386"):
@@ -20,10 +20,9 @@ def compare(folder, *options, profile="i386"):
 
 
 def test_the_table_and_the_saved_results_agree(tmp_path):
-    options = ["--rivals", "slub,slub-debug", "--repeats", "2", "--hackbench=-g 1 -l 20"]
+    options = ["--rivals", "slub", "--repeats", "2", "--hackbench=-g 1 -l 20"]
     table, results = compare(tmp_path, *options, "--memory", "48")
     assert slob("show", tmp_path, check=True).stdout == table
-    assert "Caches that differ most" in table
 
     ours, *others = results["kernels"]
     for kernel in results["kernels"]:
@@ -48,7 +47,8 @@ def test_perf_stat_runs_in_the_guest(tmp_path):
 
 @pytest.mark.full
 def test_the_old_slob_is_a_rival_on_6_1(tmp_path):
-    options = ["--kernel", "6.1", "--rivals", "old-slob", "--repeats", "1", "--hackbench=-g 1"]
-    table, results = compare(tmp_path, *options, profile="smp")
+    options = ["--kernel", "6.1", "--rivals", "old-slob,slub-debug", "--repeats", "1"]
+    table, results = compare(tmp_path, *options, "--hackbench=-g 1", profile="smp")
     assert "old SLOB" in table
+    assert "Caches that differ most" in table
     assert "\nCONFIG_SLOB=y\n" in results["kernels"][1]["config"]

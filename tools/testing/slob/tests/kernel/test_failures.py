@@ -22,7 +22,7 @@ def qemus_writing_to(folder):
             command = file.read_bytes()
         except OSError:
             continue
-        if command.startswith(b"qemu-system") and bytes(folder) in command:
+        if b"qemu-system" in command.split(b"\0")[0] and bytes(folder) in command:
             found.append(file.parent.name)
     return found
 
@@ -40,7 +40,7 @@ def wait_until(condition, seconds):
         ("echo cause >&2; exit 3", "", "(?s)failed with status 3.*cause"),
         ("reboot -f", "", "stopped before its job was done"),
         ("x=0123456789; while :; do x=$x$x; done", "", "invoked oom-killer"),
-        ("true", "rdinit=/nothing", "Kernel panic"),
+        ("true", "rdinit=/bin/sleep", "Kernel panic"),
         ("echo '<4>WARNING: staged' > /dev/kmsg", "", "WARNING: staged"),
         ("sleep 1000", "", "hung"),
     ],
