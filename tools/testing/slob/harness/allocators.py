@@ -17,10 +17,6 @@ class Allocator:
     lines: tuple[str, ...] = ("6.12", "6.1")
     slabinfo_only: bool = False  # built for its slabinfo, and kept out of the ratios
 
-    def build_group(self, line: str) -> str:
-        """On 6.12, only mm/ can tell ours from SLUB, so they share an object folder."""
-        return OURS if (line, self.name) == ("6.12", "slub") else self.name
-
     @property
     def config(self) -> str:
         """Set every selecting option, so that none is left as tinyconfig had it."""
@@ -36,7 +32,7 @@ ALLOCATORS = (
     Allocator(OURS, "segregated SLOB", ("SLOB_SEGREGATED", MERGE), "slob*.o"),
     Allocator("slub", "SLUB", ("SLUB", MERGE), "slub.o"),
     Allocator("slub-tiny", "SLUB_TINY", ("SLUB", "SLUB_TINY", MERGE), "slub.o", lines=("6.12",)),
-    Allocator("old-slob", "old SLOB", ("SLOB",), "slob_legacy.o", lines=("6.1",)),
+    Allocator("old-slob", "old SLOB", ("SLOB",), "slob*.o", lines=("6.1",)),
     Allocator(
         "slub-debug",
         "SLUB with SLUB_DEBUG",

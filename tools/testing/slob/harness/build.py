@@ -5,14 +5,14 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import cache, kconfig, process
-from .allocators import Allocator
+from .allocators import OURS, Allocator
 from .errors import SlobError
-from .machines import Arch
+from .machines import TINYCONFIG, Arch
 from .progress import say, step
 from .source import Source, build_environment
 
@@ -26,6 +26,12 @@ class Recipe:
     options: str  # all but the choice of allocator
     allocator: Allocator
     allocator_options: str = ""  # those that depend on that choice
+    defconfig: str = TINYCONFIG
+
+    @property
+    def needs_series(self) -> bool:
+        """Rivals come from the tree as it was, unless they are to run our tests."""
+        return self.allocator.name == OURS or "CONFIG_SLAB_CONTRACT_KUNIT_TEST=y" in self.wanted
 
     @property
     def wanted(self) -> str:
@@ -63,15 +69,16 @@ class Workspace:
 
     def command(self, *arguments: str) -> list[str | Path]:
         places = [f"O={self.objects}", f"ARCH={self.arch.name}"]
+        places += [f"CROSS_COMPILE={self.arch.cross_compile}"]
         return ["make", "-C", self.tree, *places, f"-j{process.cpu_count()}", *arguments]
 
     def make(self, *arguments: str) -> str:
         return process.run(self.command("-s", *arguments), env=build_environment())
 
-    def configure(self, wanted: str) -> None:
-        """tinyconfig, then `wanted`, then the defaults of what that made visible."""
+    def configure(self, wanted: str, defconfig: str = TINYCONFIG) -> None:
+        """`defconfig`, then `wanted`, then the defaults of what that made visible."""
         config = self.objects / ".config"
-        self.make("tinyconfig")
+        self.make(defconfig)
         config.write_text(kconfig.render(kconfig.parse(config.read_text() + wanted)))
         self.make("olddefconfig")
         kconfig.verify(wanted, config.read_text())
@@ -94,26 +101,30 @@ class Workspace:
             raise SlobError(f"{label} failed:\n{process.tail(errors or text)}\nFull log: {log}")
 
 
-def options_for(arch: Arch, configs: list[str]) -> str:
-    return kconfig.fragments(["base", *arch.configs, *configs])
+def options_for(arch: Arch, configs: list[str], defconfig: str = TINYCONFIG) -> str:
+    """A real defconfig can already run a guest, and is changed as little as possible."""
+    groundwork = ["base", *arch.configs] if defconfig == TINYCONFIG else []
+    return kconfig.fragments([*groundwork, *configs])
 
 
-def compiler_version() -> str:
-    return process.run(["gcc", "--version"], env=build_environment()).splitlines()[0]
+def compiler_version(arch: Arch) -> str:
+    compiler = f"{arch.cross_compile}gcc"
+    return process.run([compiler, "--version"], env=build_environment()).splitlines()[0]
 
 
 @contextmanager
 def workspace(recipe: Recipe) -> Iterator[Workspace]:
     """The configured workspace of `recipe`. Its objects stay, so a stopped build resumes."""
-    settings = kconfig.render(kconfig.parse(recipe.options))
-    family = recipe.source.home / "objects" / f"{recipe.arch.name}-{cache.digest(settings)}"
-    objects = family / recipe.allocator.build_group(recipe.source.tree.line)
+    source = recipe.source
+    settings = cache.digest(recipe.defconfig, kconfig.render(kconfig.parse(recipe.options)))
+    objects = source.home / "objects" / f"{recipe.arch.name}-{settings}" / recipe.allocator.name
     objects.mkdir(parents=True, exist_ok=True)
 
-    with recipe.source.patched() as tree:
+    sources = source.patched() if recipe.needs_series else nullcontext(source.tree.path)
+    with cache.locked(objects), sources as tree:
         space = Workspace(tree, objects, recipe.arch)
         with step(f"configuring {recipe}"):
-            space.configure(recipe.wanted)
+            space.configure(recipe.wanted, recipe.defconfig)
         yield space
 
 
@@ -138,7 +149,9 @@ def kernel(recipe: Recipe) -> Kernel:
             sizes = {"allocator": _text_bytes(_allocator_objects(space, recipe.allocator))}
             (into / "text-bytes.json").write_text(json.dumps(sizes))
 
-    key = cache.digest(recipe.source.digest, recipe.arch.name, recipe.wanted, compiler_version())
+    code = recipe.source.digest if recipe.needs_series else recipe.source.home.name
+    compiler = compiler_version(recipe.arch)
+    key = cache.digest(code, recipe.arch.name, recipe.defconfig, recipe.wanted, compiler)
     folder = cache.directory("kernels") / key
     if folder.exists():
         say(f"cached: {recipe}")

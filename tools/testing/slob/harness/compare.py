@@ -111,9 +111,10 @@ def compare(
     if experiment.perf:
         counted = _pack(folder / "initramfs-counted.cpio", experiment, perf=False)
 
-    options = build.options_for(profile.arch, profile.configs)
+    options = build.options_for(profile.arch, profile.configs, profile.defconfig)
     kernels = {
-        each: build.kernel(Recipe(source, profile.arch, options, each)) for each in allocators
+        each: build.kernel(Recipe(source, profile.arch, options, each, defconfig=profile.defconfig))
+        for each in allocators
     }
     accelerator = _choose_accelerator(experiment, kernels[allocators[0]])
 
@@ -151,7 +152,7 @@ def compare(
         hackbench=experiment.load.arguments,
         repeats=experiment.repeats,
         accelerator=accelerator,
-        compiler=build.compiler_version(),
+        compiler=build.compiler_version(profile.arch),
         qemu=qemu.version(experiment.machine()),
         kernels=[
             KernelResults(

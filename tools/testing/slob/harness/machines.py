@@ -7,6 +7,8 @@ from typing import Any
 
 from .paths import TOOLS
 
+TINYCONFIG = "tinyconfig"
+
 
 @dataclass(frozen=True)
 class Arch:
@@ -18,6 +20,7 @@ class Arch:
     icount_cmdline: str
     report_port: str
     configs: list[str]
+    cross_compile: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Profile:
     max_cpus: int
     nodes: int
     hackbench: str
+    defconfig: str = TINYCONFIG  # the make target that `configs` are added to
 
     def machine(self, cpus: int, memory_mb: int) -> Machine:
         """Spread CPUs and memory over the nodes. The first nodes get what is left over."""

@@ -82,9 +82,10 @@ def test_the_other_allocators_code_is_unchanged(linux, tmp_path):
 
     with linux.patched() as patched, step("compiling the rivals with and without the series"):
         for rival in allocators.select(linux.tree.line, None)[1:]:
-            before = code(linux.tree.path, "before", rival, rival.objects.replace("_legacy", ""))
+            name = rival.objects.replace("*", "")
+            before = code(linux.tree.path, "before", rival, name)
             assert ".text" in before
-            same = before == code(patched, "after", rival, rival.objects)
+            same = before == code(patched, "after", rival, name.replace("slob", "slob_legacy"))
             assert same, rival.label
 
 
