@@ -2,18 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Report memory, run hackbench, and report memory again.
 
-snapshot()
-{
-	# Let RCU finish freeing, and fold the per-CPU counters into the totals.
-	sleep "${SETTLE_SECONDS:?}"
-	[ ! -e /proc/sys/vm/stat_refresh ] || echo 1 > /proc/sys/vm/stat_refresh
-	for file in meminfo zoneinfo slabinfo; do
-		[ -e /proc/$file ] || continue
-		echo "@@ $1 $file"
-		cat /proc/$file
-	done
-}
-
 # Sets $now to the clock in nanoseconds, without starting a process.
 read_clock()
 {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Packing a guest's initramfs from Debian's own programs."""
+"""Packing a guest's initramfs from Debian's programs and ours."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from . import cache, debian, process
 from .errors import SlobError
 from .machines import Arch
 from .paths import TOOLS
+from .programs import SOURCES, compiled
 
 PACKAGE_OF = {
     "busybox": "busybox-static",
@@ -58,6 +59,16 @@ def _copy_with_libraries(root: Path, file: Path, target: Path, staging: Path) ->
         _copy_with_libraries(root, library, staging / place, staging)
 
 
+def _add_program(program: str, arch: Arch, staging: Path) -> None:
+    target = staging / "bin" / program
+    if program in SOURCES:
+        target.parent.mkdir(exist_ok=True)
+        shutil.copy(compiled(program, arch), target)
+    else:
+        root = _package_root(program, arch)
+        _copy_with_libraries(root, _find(root, program, ["bin", "usr/bin"]), target, staging)
+
+
 def pack(
     output: Path,
     arch: Arch,
@@ -69,15 +80,13 @@ def pack(
     with tempfile.TemporaryDirectory() as scratch:
         staging = Path(scratch)
         for program in ("busybox", *programs):
-            root = _package_root(program, arch)
-            file = _find(root, program, ["bin", "usr/bin"])
-            _copy_with_libraries(root, file, staging / "bin" / program, staging)
+            _add_program(program, arch, staging)
         for applet in APPLETS:
             (staging / "bin" / applet).symlink_to("busybox")
         for folder in ("dev", "proc", "sys"):
             (staging / folder).mkdir()
 
-        shutil.copyfile(job, staging / "job")
+        (staging / "job").write_bytes((TOOLS / "guest/snapshot.sh").read_bytes() + job.read_bytes())
         shutil.copyfile(TOOLS / "guest/init.sh", staging / "init")
         (staging / "init").chmod(0o755)
         variables = {"REPORT_PORT": arch.report_port, **(settings or {})}

@@ -2,7 +2,7 @@
 """Architectures and profiles, which are data files beside this package."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .paths import TOOLS
@@ -21,6 +21,7 @@ class Arch:
     report_port: str
     configs: list[str]
     cross_compile: str = ""
+    cflags: list[str] = field(default_factory=list)  # for the guest's own programs
 
 
 @dataclass(frozen=True)

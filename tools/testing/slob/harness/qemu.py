@@ -35,6 +35,7 @@ class Boot:
     logs: Path  # with .log for the console, and with .report for the job's output
     timeout: float
     cmdline: str = ""
+    qemu_arguments: Sequence[str] = ()
 
     @property
     def console_log(self) -> Path:
@@ -58,6 +59,7 @@ class Boot:
             *("-kernel", str(self.image), "-initrd", str(self.initramfs)),
             *("-append", " ".join(filter(None, cmdline))),
             *("-serial", f"file:{self.console_log}", "-serial", f"file:{self.report_log}"),
+            *self.qemu_arguments,
         ]
 
     def console(self) -> str:
