@@ -10,8 +10,10 @@ read_clock()
 
 snapshot boot
 
-eval "set -- hackbench ${HACKBENCH_ARGUMENTS?}"
-[ -z "$PERF_EVENTS" ] || set -- perf stat -x , -o /perf.csv -e "$PERF_EVENTS" "$@"
+eval "set -- /bin/hackbench ${HACKBENCH_ARGUMENTS?}"
+[ -z "$PERF_EVENTS" ] || set -- /bin/perf stat -x , -o /perf.csv -e "$PERF_EVENTS" "$@"
+# It adds the sections of the peak to what hackbench prints.
+[ ! -e /bin/watch ] || set -- /bin/watch "$@"
 
 read_clock
 start=$now

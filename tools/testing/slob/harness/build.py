@@ -9,14 +9,17 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import cache, kconfig, process
+from . import cache, kconfig, process, sizes
 from .allocators import OURS, Allocator
 from .errors import SlobError
 from .machines import TINYCONFIG, Arch
 from .progress import say, step
+from .sizes import Sizes
 from .source import Source, build_environment
 
 BUILD_ERROR = re.compile(r"\berror\b|undefined reference|\*\*\*", re.IGNORECASE)
+# Raise it when a cached kernel gains a file or a field.
+ENTRY_FORMAT = "2"
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,9 @@ class Kernel:
         return (self.folder / "config").read_text()
 
     @property
-    def text_bytes(self) -> dict[str, int]:
-        sizes: dict[str, int] = json.loads((self.folder / "text-bytes.json").read_text())
-        return sizes
+    def sizes(self) -> Sizes:
+        measured: Sizes = json.loads((self.folder / "sizes.json").read_text())
+        return measured
 
 
 @dataclass(frozen=True)
@@ -128,30 +131,20 @@ def workspace(recipe: Recipe) -> Iterator[Workspace]:
         yield space
 
 
-def _text_bytes(files: list[Path]) -> int:
-    totals = process.run(["size", "--totals", *files]).splitlines()[-1]
-    return int(totals.split()[0])
-
-
-def _allocator_objects(space: Workspace, allocator: Allocator) -> list[Path]:
-    """Ask the archive, since the folder can hold objects that are no longer built."""
-    members = process.run(["ar", "t", "mm/built-in.a"], cwd=space.objects).split()
-    return [space.objects / m for m in members if Path(m).match(f"mm/{allocator.objects}")]
-
-
 def kernel(recipe: Recipe) -> Kernel:
     def build(into: Path) -> None:
         with workspace(recipe) as space:
             space.make_logged(f"building {recipe}", Path(recipe.arch.image).name)
             shutil.copy(space.objects / recipe.arch.image, into / "image")
             shutil.copy(space.objects / ".config", into / "config")
-            # Not vmlinux: the padding between its sections swallows a few kB.
-            sizes = {"allocator": _text_bytes(_allocator_objects(space, recipe.allocator))}
-            (into / "text-bytes.json").write_text(json.dumps(sizes))
+            measured = sizes.measure(recipe.arch, space.objects, recipe.allocator, space.make)
+            (into / "sizes.json").write_text(json.dumps(measured))
 
     code = recipe.source.digest if recipe.needs_series else recipe.source.home.name
     compiler = compiler_version(recipe.arch)
-    key = cache.digest(code, recipe.arch.name, recipe.defconfig, recipe.wanted, compiler)
+    key = cache.digest(
+        ENTRY_FORMAT, code, recipe.arch.name, recipe.defconfig, recipe.wanted, compiler
+    )
     folder = cache.directory("kernels") / key
     if folder.exists():
         say(f"cached: {recipe}")

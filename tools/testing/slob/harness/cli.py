@@ -14,6 +14,7 @@ from . import (
     compare,
     hackbench,
     install,
+    loads,
     machines,
     paths,
     prerequisites,
@@ -24,12 +25,13 @@ from . import (
     table,
 )
 from .errors import SlobError
+from .experiment import Experiment
 from .progress import say
 from .tree import SUPPORTED_LINES, open_tree
 
 RESULTS_FOLDER = Path("slob-results")
 DEFAULT_REPEATS = 5
-PERF_MEMORY_MB = 192
+SHELL_MEMORY_MB = 16
 
 
 def _apply(args: argparse.Namespace) -> int:
@@ -46,25 +48,40 @@ def _series(args: argparse.Namespace) -> int:
     return 0
 
 
-def _experiment(args: argparse.Namespace) -> compare.Experiment:
+def _refuse_what_needs_an_mmu(args: argparse.Namespace) -> None:
+    given = {
+        "--hackbench": args.hackbench is not None,
+        "--proposal": args.proposal,
+        "--perf": args.perf,
+        "--loads": args.loads != "none",
+        "--least-ram": args.least_ram,
+    }
+    if refused := [option for option, present in given.items() if present]:
+        raise SlobError(f"profile {args.profile} has no MMU, which {refused[0]} needs")
+
+
+def _experiment(args: argparse.Namespace) -> Experiment:
     profile = machines.load_profile(args.profile)
+    if not profile.arch.mmu:
+        _refuse_what_needs_an_mmu(args)
+    elif args.memory and args.memory < SHELL_MEMORY_MB:
+        raise SlobError(f"profile {profile.name} needs --memory {SHELL_MEMORY_MB} or more")
+    if profile.arch.cross_compile and args.accel == "kvm":
+        raise SlobError(f"profile {profile.name} is emulated, and cannot use --accel kvm")
     default_load = hackbench.PROPOSAL if args.proposal else profile.hackbench
-    load = hackbench.parse(default_load if args.hackbench is None else args.hackbench)
-    experiment = compare.Experiment(
+    return Experiment(
         profile=profile,
         cpus=args.cpus or profile.cpus,
         memory_mb=args.memory or profile.memory_mb,
-        load=load,
+        hackbench=hackbench.parse(default_load if args.hackbench is None else args.hackbench),
         repeats=args.repeats or (1 if args.proposal else DEFAULT_REPEATS),
         perf=args.perf or args.proposal,
         accelerator=args.accel,
-        timeout=args.timeout or load.timeout,
+        timeout=args.timeout,
+        loads=tuple(loads.select(args.loads)),
+        least_ram=args.least_ram,
+        usage=args.usage,
     )
-    if experiment.cpus > profile.max_cpus:
-        raise SlobError(f"profile {profile.name} is built for at most {profile.max_cpus} CPU(s)")
-    if experiment.perf and experiment.memory_mb < PERF_MEMORY_MB:
-        raise SlobError(f"perf and its libraries need --memory {PERF_MEMORY_MB} or more")
-    return experiment
 
 
 def _contestants(args: argparse.Namespace, line: str) -> list[allocators.Allocator]:
@@ -89,7 +106,8 @@ def _compare(args: argparse.Namespace) -> int:
     line = open_tree(tree).line if tree else args.kernel or SUPPORTED_LINES[0]
     if not args.tarball:
         _contestants(args, line)  # refuse bad input before any download
-    prerequisites.require(prerequisites.BUILD, args.install_packages)
+    needs = {**prerequisites.BUILD, **experiment.profile.arch.packages}
+    prerequisites.require(needs, args.install_packages)
 
     if tree:
         linux = source.from_tree(tree, skip={folder, RESULTS_FOLDER.resolve()})
@@ -118,7 +136,10 @@ def _show(args: argparse.Namespace) -> int:
 
 def _test(args: argparse.Namespace) -> int:
     paths.require_checkout("test")
-    prerequisites.require(prerequisites.TEST, args.install_packages)
+    needs = dict(prerequisites.TEST)
+    for arch in selftest.FULL_ARCHES if args.full else selftest.ARCHES:
+        needs |= machines.load_arch(arch).packages
+    prerequisites.require(needs, args.install_packages)
     return selftest.run(args.full, args.only)
 
 
@@ -142,7 +163,7 @@ def _add_compare_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("guest (the profile gives the defaults)").add_argument
     names = [profile.name for profile in profiles]
     add("--profile", choices=names, default="smp", help=f"{summaries} (default: smp)")
-    add("--memory", type=_number(16, 65536), metavar="MB", help="RAM, 16 to 65536")
+    add("--memory", type=_number(8, 65536), metavar="MB", help="RAM, 16 (nommu: 8) to 65536")
     add("--cpus", type=_number(1, 255), metavar="N", help="CPUs in the timed runs")
     add("--accel", choices=["auto", "kvm", "tcg"], default="auto", help="default: KVM if it works")
 
@@ -152,6 +173,10 @@ def _add_compare_options(parser: argparse.ArgumentParser) -> None:
     add("--proposal", action="store_true", help=f"'{hackbench.PROPOSAL}' with --perf, 1 repeat")
     add = group.add_argument
     add("--perf", action="store_true", help="run hackbench under perf stat")
+    some_loads = f"all, none (the default), or some of {', '.join(loads.NAMES)}"
+    add("--loads", default="none", metavar="A,B", help=f"besides hackbench: {some_loads}")
+    add("--least-ram", action="store_true", help="find the least RAM that runs a small hackbench")
+    add("--usage", action="store_true", help="show where our memory goes, cache by cache")
     add("--repeats", type=_number(1, 100), metavar="N", help="boots per figure (default: 5)")
     rivals = ", ".join(name for name in allocators.BY_NAME if name != allocators.OURS)
     add("--rivals", metavar="A,B", help=f"none, or some of {rivals} (default: all that fit)")
@@ -187,7 +212,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--author", metavar="'NAME <ADDRESS>'", help="default: your git identity, or your login")
     add("--signoff", action="store_true", help="add the author's Signed-off-by")
 
-    comparing = command("compare", _compare, "compare the allocators under hackbench in QEMU")
+    comparing = command("compare", _compare, "compare the allocators' memory and speed in QEMU")
     _add_compare_options(comparing)
 
     add = command("show", _show, "print the table of a saved comparison").add_argument

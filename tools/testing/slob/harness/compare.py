@@ -1,17 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Building a kernel for each allocator and running hackbench on each."""
+"""Building a kernel for each allocator and running the same loads on each."""
 
 import shlex
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from . import build, initramfs, process, qemu, readings
+from . import build, initramfs, least_ram, loads, process, qemu, readings
 from .allocators import Allocator
 from .build import Kernel, Recipe
 from .errors import SlobError
-from .hackbench import Load
-from .machines import Machine, Profile
+from .experiment import Experiment, Turn
 from .paths import TOOLS
 from .qemu import Boot
 from .results import FORMAT_VERSION, KernelResults, Results, Run, RunKind
@@ -29,48 +27,30 @@ PERF_EVENTS = [
     "cache-references",
     "cache-misses",
 ]
-SETTLE_SECONDS = 0.5
+USAGE_OPTIONS = "CONFIG_SLOB_USAGE=y\n"
 
 
-@dataclass(frozen=True)
-class Experiment:
-    profile: Profile
-    cpus: int
-    memory_mb: int
-    load: Load
-    repeats: int
-    perf: bool
-    accelerator: str  # or "auto"
-    timeout: float
+def _initramfs(turn: Turn, experiment: Experiment, folder: Path) -> Path:
+    """Each holds only what its job needs, since every file counts as Slab."""
+    arch = experiment.profile.arch
+    variant = turn.load or (turn.kind if turn.kind in ("warm-up", "counted") else None)
+    output = folder / (f"initramfs-{variant}.cpio" if variant else "initramfs.cpio")
+    if output.exists():
+        return output
+    if turn.load == loads.NOMMU:
+        return initramfs.pack_without_shell(output, arch, "nommu-init")
+    if turn.load:
+        return initramfs.pack(output, arch, TOOLS / "guest/load.sh", ["load"], {"LOAD": turn.load})
 
-    def machine(self, kind: RunKind = "timed") -> Machine:
-        # QEMU runs counted CPUs in turn, so a second one would count waits for locks.
-        return self.profile.machine(1 if kind == "counted" else self.cpus, self.memory_mb)
-
-
-Turn = tuple[RunKind, int, Allocator]
-
-
-def schedule(allocators: list[Allocator], repeats: int) -> list[Turn]:
-    """Round after round over all kernels, so that a drifting host affects each alike."""
-    ranked = [allocator for allocator in allocators if not allocator.slabinfo_only]
-    rounds = range(1, repeats + 1)
-    turns: list[Turn] = [("warm-up", 1, allocator) for allocator in ranked]
-    turns += [("timed", number, allocator) for number in rounds for allocator in ranked]
-    turns += [("counted", number, allocator) for number in rounds for allocator in ranked]
-    turns += [("slabinfo", 1, allocator) for allocator in allocators if allocator.slabinfo_only]
-    return turns
-
-
-def _pack(output: Path, experiment: Experiment, perf: bool) -> Path:
+    perf = experiment.perf and turn.kind != "counted"
     settings = {
-        "HACKBENCH_ARGUMENTS": shlex.join(experiment.load.arguments),
+        "HACKBENCH_ARGUMENTS": shlex.join(experiment.hackbench.arguments),
         "PERF_EVENTS": ",".join(PERF_EVENTS) if perf else "",
-        "SETTLE_SECONDS": str(SETTLE_SECONDS),
     }
     programs = ["hackbench", "perf"] if perf else ["hackbench"]
-    job = TOOLS / "guest/hackbench.sh"
-    return initramfs.pack(output, experiment.profile.arch, job, programs, settings)
+    # Sampling disturbs hackbench, so it is left to the boots whose time is dropped.
+    programs += ["watch"] if turn.kind == "warm-up" else []
+    return initramfs.pack(output, arch, TOOLS / "guest/hackbench.sh", programs, settings)
 
 
 def _choose_accelerator(experiment: Experiment, kernel: Kernel) -> str:
@@ -83,16 +63,20 @@ def _choose_accelerator(experiment: Experiment, kernel: Kernel) -> str:
     return "tcg"
 
 
-def _read_run(kind: RunKind, boot: Boot, perf: bool) -> Run:
+def _read_run(turn: Turn, boot: Boot, perf: bool) -> Run:
     report = boot.report()
     run = Run(
-        kind=kind,
+        kind=turn.kind,
         qemu_command=boot.command,
         console_log=boot.console_log.name,
         boot=readings.snapshot(report, "boot"),
         after=readings.snapshot(report, "after"),
     )
-    if kind == "counted":
+    if turn.load or turn.kind == "warm-up":
+        run["peak"] = readings.snapshot(report, "peak")
+    if turn.load:
+        run["load"] = turn.load
+    elif turn.kind == "counted":
         run["instructions"] = readings.nanoseconds(report)
     else:
         run["hackbench_seconds"] = readings.hackbench_seconds(report)
@@ -101,45 +85,63 @@ def _read_run(kind: RunKind, boot: Boot, perf: bool) -> Run:
     return run
 
 
+def _run_all(boots: dict[Turn, Boot]) -> None:
+    def run(label: str, *kinds: RunKind, at_once: int = process.cpu_count()) -> None:
+        if chosen := [boot for turn, boot in boots.items() if turn.kind in kinds]:
+            qemu.run(label, chosen, at_once)
+
+    run("warming up", "warm-up", "slabinfo", "usage")
+    # Only the timed boots need the host to themselves.
+    run("timing hackbench", "timed", at_once=1)
+    run("counting instructions", "counted")
+    run("running the loads", "load")
+
+
+def _kernel_results(allocator: Allocator, kernel: Kernel, runs: list[Run]) -> KernelResults:
+    return KernelResults(
+        allocator=allocator.name,
+        label=allocator.label,
+        slabinfo_only=allocator.slabinfo_only,
+        config=kernel.config,
+        text_bytes={"allocator": kernel.sizes["text"]},
+        data_bytes={"allocator": kernel.sizes["data"]},
+        page_descriptor_bytes=kernel.sizes["page_descriptor"],
+        runs=runs,
+    )
+
+
 def compare(
     source: Source, allocators: list[Allocator], experiment: Experiment, folder: Path
 ) -> Results:
-    """Console logs, and the initramfs that the QEMU commands name, go to `folder`."""
-    profile = experiment.profile
-    measured = _pack(folder / "initramfs.cpio", experiment, experiment.perf)
-    counted = measured
-    if experiment.perf:
-        counted = _pack(folder / "initramfs-counted.cpio", experiment, perf=False)
+    """Console logs, and each initramfs that the QEMU commands name, go to `folder`."""
+    profile, ours = experiment.profile, allocators[0]
+    turns = experiment.schedule(allocators)
+    packed = {turn: _initramfs(turn, experiment, folder) for turn in turns}
 
-    options = build.options_for(profile.arch, profile.configs, profile.defconfig)
-    kernels = {
-        each: build.kernel(Recipe(source, profile.arch, options, each, defconfig=profile.defconfig))
-        for each in allocators
-    }
-    accelerator = _choose_accelerator(experiment, kernels[allocators[0]])
+    def built(allocator: Allocator, extra: str = "") -> Kernel:
+        options = build.options_for(profile.arch, profile.configs, profile.defconfig)
+        recipe = Recipe(source, profile.arch, options, allocator, extra, profile.defconfig)
+        return build.kernel(recipe)
+
+    kernels = {allocator: built(allocator) for allocator in allocators}
+    accounting = built(ours, USAGE_OPTIONS) if experiment.usage else kernels[ours]
+    accelerator = _choose_accelerator(experiment, kernels[ours])
 
     boots = {
-        (kind, number, allocator): Boot(
-            machine=experiment.machine(kind),
-            image=kernels[allocator].image,
-            initramfs=counted if kind == "counted" else measured,
-            accelerator="icount" if kind == "counted" else accelerator,
-            logs=folder / f"{allocator.name}-{kind}-{number}",
-            timeout=experiment.timeout,
+        turn: Boot(
+            machine=experiment.machine(turn.kind),
+            image=(accounting if turn.kind == "usage" else kernels[turn.allocator]).image,
+            initramfs=packed[turn],
+            accelerator="icount" if turn.kind == "counted" else accelerator,
+            logs=folder / turn.name,
+            timeout=experiment.seconds_for(turn.load),
             cmdline="panic_on_warn=1",
         )
-        for kind, number, allocator in schedule(allocators, experiment.repeats)
+        for turn in turns
     }
+    _run_all(boots)
 
-    def of_kind(*kinds: RunKind) -> list[Boot]:
-        return [boot for (kind, _, _), boot in boots.items() if kind in kinds]
-
-    # Only the timed boots need the host to themselves.
-    qemu.run("warming up", of_kind("warm-up", "slabinfo"), at_once=process.cpu_count())
-    qemu.run("timing hackbench", of_kind("timed"))
-    qemu.run("counting instructions", of_kind("counted"), at_once=process.cpu_count())
-
-    return Results(
+    results = Results(
         format_version=FORMAT_VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         kernel_version=source.tree.version,
@@ -149,24 +151,26 @@ def compare(
         cpus=experiment.cpus,
         nodes=profile.nodes,
         memory_mb=experiment.memory_mb,
-        hackbench=experiment.load.arguments,
+        hackbench=experiment.hackbench.arguments,
         repeats=experiment.repeats,
         accelerator=accelerator,
         compiler=build.compiler_version(profile.arch),
         qemu=qemu.version(experiment.machine()),
-        kernels=[
-            KernelResults(
-                allocator=allocator.name,
-                label=allocator.label,
-                slabinfo_only=allocator.slabinfo_only,
-                config=kernel.config,
-                text_bytes=kernel.text_bytes,
-                runs=[
-                    _read_run(kind, boot, experiment.perf)
-                    for (kind, _, whose), boot in boots.items()
-                    if whose == allocator
-                ],
-            )
-            for allocator, kernel in kernels.items()
-        ],
+        kernels=[_kernel_results(allocator, kernel, []) for allocator, kernel in kernels.items()],
     )
+    entries = dict(zip(kernels, results["kernels"], strict=True))
+    for turn, boot in boots.items():
+        run = _read_run(turn, boot, experiment.perf)
+        if turn.kind == "usage":
+            results["usage"] = _kernel_results(ours, accounting, [run])
+        else:
+            entries[turn.allocator]["runs"].append(run)
+
+    if experiment.least_ram:
+        machine, seconds = experiment.machine("counted"), experiment.seconds_for(None)
+        small = least_ram.pack(folder / "initramfs-least-ram.cpio", machine)
+        for allocator, entry in entries.items():
+            if not allocator.slabinfo_only:
+                image, logs = kernels[allocator].image, folder / f"{allocator.name}-ram"
+                entry["least_ram"] = least_ram.search(machine, image, small, logs, seconds)
+    return results

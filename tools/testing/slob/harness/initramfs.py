@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Packing a guest's initramfs from Debian's programs and ours."""
 
+import gzip
 import os
 import re
 import shlex
@@ -69,6 +70,11 @@ def _add_program(program: str, arch: Arch, staging: Path) -> None:
         _copy_with_libraries(root, _find(root, program, ["bin", "usr/bin"]), target, staging)
 
 
+def _archive(staging: Path, output: Path) -> None:
+    script = 'find . | LC_ALL=C sort | cpio --quiet -o -H newc -R 0:0 > "$0"'
+    process.run(["sh", "-c", script, output.resolve()], cwd=staging)
+
+
 def pack(
     output: Path,
     arch: Arch,
@@ -93,6 +99,20 @@ def pack(
         lines = (f"{name}={shlex.quote(value)}\n" for name, value in variables.items())
         (staging / "settings").write_text("".join(lines))
 
-        script = 'find . | LC_ALL=C sort | cpio --quiet -o -H newc -R 0:0 > "$0"'
-        process.run(["sh", "-c", script, output.resolve()], cwd=staging)
+        _archive(staging, output)
+    return output
+
+
+def pack_without_shell(output: Path, arch: Arch, init: str, programs: Sequence[str] = ()) -> Path:
+    """Write a small, compressed initramfs, whose init is one of our own programs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        staging = Path(scratch)
+        shutil.copy(compiled(init, arch), staging / "init")
+        for program in programs:
+            _add_program(program, arch, staging)
+        for folder in ("dev", "proc"):
+            (staging / folder).mkdir()
+        _archive(staging, output)
+    # The archive and its files are both in RAM while the kernel unpacks it.
+    output.write_bytes(gzip.compress(output.read_bytes(), mtime=0))
     return output

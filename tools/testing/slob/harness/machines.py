@@ -18,10 +18,12 @@ class Arch:
     qemu: list[str]
     cmdline: str
     icount_cmdline: str
-    report_port: str
+    report_port: str  # empty if there is only the console
     configs: list[str]
     cross_compile: str = ""
     cflags: list[str] = field(default_factory=list)  # for the guest's own programs
+    mmu: bool = True  # without one, no Debian program runs
+    packages: dict[str, str] = field(default_factory=dict)  # host program -> Debian package
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from .progress import say
 Needs = Mapping[str, str]
 
 SERIES: Needs = {"git": "git", "setpriv": "util-linux"}
+# Each architecture adds its emulator and cross compiler.
 BUILD: Needs = {
     "make": "make",
     "gcc": "gcc",
@@ -29,8 +30,6 @@ BUILD: Needs = {
     # The guest's programs are Debian packages.
     "apt-get": "apt",
     "dpkg-deb": "dpkg",
-    "qemu-system-x86_64": "qemu-system-x86",
-    "qemu-system-i386": "qemu-system-x86",
 }
 TEST: Needs = {
     **SERIES,

@@ -24,6 +24,16 @@ ACCELERATORS = {
 }
 POLL_SECONDS = 0.05
 KVM_TRIAL_SECONDS = 15
+# How a guest without a shell reports: see guest/programs/init.c.
+REPORT_ON_CONSOLE = re.compile(r"^(?:\[[ \d.]+\] )?report: (.*\n)", re.MULTILINE)
+
+
+class GuestError(SlobError):
+    """A boot went wrong."""
+
+    def __init__(self, boot: "Boot", problem: str, excerpt: str) -> None:
+        super().__init__(f"{boot.logs.name}: {problem}\n{excerpt}\nConsole log: {boot.console_log}")
+        self.problem = problem
 
 
 @dataclass(frozen=True)
@@ -48,8 +58,9 @@ class Boot:
     @property
     def command(self) -> list[str]:
         arch, cpus = self.machine.arch, self.machine.cpus
-        cmdline = [arch.cmdline, "panic=-1 oops=panic", self.cmdline]
+        cmdline = [arch.cmdline, "panic=-1 oops=panic"]
         cmdline += [arch.icount_cmdline] if self.accelerator == "icount" else []
+        cmdline += [self.cmdline]  # last, as it may end in arguments for init
         return [
             *arch.qemu,
             *ACCELERATORS[self.accelerator],
@@ -58,7 +69,8 @@ class Boot:
             *_numa_options(self.machine),
             *("-kernel", str(self.image), "-initrd", str(self.initramfs)),
             *("-append", " ".join(filter(None, cmdline))),
-            *("-serial", f"file:{self.console_log}", "-serial", f"file:{self.report_log}"),
+            *("-serial", f"file:{self.console_log}"),
+            *(("-serial", f"file:{self.report_log}") if arch.report_port else ()),
             *self.qemu_arguments,
         ]
 
@@ -67,7 +79,8 @@ class Boot:
 
     def report(self) -> dict[str, str]:
         """The sections that the job printed, each after a line "@@ name"."""
-        parts = re.split(r"^@@ (.*)\n", _read(self.report_log), flags=re.MULTILINE)
+        text = _read(self.report_log) or "".join(REPORT_ON_CONSOLE.findall(self.console()))
+        parts = re.split(r"^@@ (.*)\n", text, flags=re.MULTILINE)
         return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
@@ -107,7 +120,7 @@ def _judge(boot: Boot, qemu: "subprocess.Popen[bytes]") -> None:
         problem = f"the guest's job failed with status {job_status}"
     else:
         return
-    raise SlobError(f"{boot.logs.name}: {problem}\n{excerpt}\nConsole log: {boot.console_log}")
+    raise GuestError(boot, problem, excerpt)
 
 
 def run(label: str, boots: Sequence[Boot], at_once: int = 1) -> None:
@@ -133,7 +146,7 @@ def run(label: str, boots: Sequence[Boot], at_once: int = 1) -> None:
 
 def kvm_works(machine: Machine, image: Path) -> bool:
     """/dev/kvm can exist and still hang a guest, so try it, once for each boot of the host."""
-    if not os.access("/dev/kvm", os.R_OK | os.W_OK):
+    if machine.arch.cross_compile or not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return False
 
     def trial(into: Path) -> None:

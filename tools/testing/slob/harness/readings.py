@@ -8,6 +8,7 @@ from .errors import SlobError
 
 PAGE_KB = 4
 SLABINFO_FIELDS = 16
+USAGE_COLUMNS = ("live", "rounding", "free", "tail", "metadata")
 
 
 class Cache(TypedDict):
@@ -19,10 +20,19 @@ class Cache(TypedDict):
     pages_per_slab: int
 
 
+class Usage(TypedDict):
+    name: str
+    bytes: dict[str, int]  # by USAGE_COLUMNS
+
+
 class Snapshot(TypedDict):
     slab_kb: int
     free_kb: int
+    percpu_kb: NotRequired[int]
+    present_pages: NotRequired[int]
+    free_blocks: NotRequired[list[int]]  # by order
     caches: NotRequired[list[Cache]]
+    usage: NotRequired[list[Usage]]
 
 
 def _match(pattern: str, text: str, what: str) -> str:
@@ -59,19 +69,49 @@ def cache_kb(cache: Cache) -> int:
     return cache["slabs"] * cache["pages_per_slab"] * PAGE_KB
 
 
+def slob_usage(text: str) -> list[Usage]:
+    if not text.startswith("slob_usage - version: 1.0\n"):
+        raise SlobError("the guest's slob_usage is not version 1.0")
+    rows = []
+    for line in text.splitlines()[2:]:
+        name, *sizes = line.split() or [""]
+        if len(sizes) != len(USAGE_COLUMNS) or not all(size.isdigit() for size in sizes):
+            raise SlobError(f"the guest's slob_usage has a malformed row: {line}")
+        rows.append(Usage(name=name, bytes=dict(zip(USAGE_COLUMNS, map(int, sizes), strict=True))))
+    return rows
+
+
+def free_blocks(buddyinfo: str) -> list[int]:
+    """How many there are of each order, in all zones together."""
+    zones = re.findall(r"^Node \d+, zone +\w+ ([ \d]+)$", buddyinfo, re.MULTILINE)
+    if not zones:
+        raise SlobError("the guest's buddyinfo has no zone")
+    return [sum(map(int, counts)) for counts in zip(*map(str.split, zones), strict=True)]
+
+
 def snapshot(report: dict[str, str], moment: str) -> Snapshot:
     def meminfo(field: str) -> int:
         return int(_match(rf"^{field}: +(\d+) kB", report.get(f"{moment} meminfo", ""), field))
 
-    # MemFree leaves out the per-CPU page lists, which swing by megabytes.
-    on_cpus = re.findall(r"^ +count: +(\d+)", report.get(f"{moment} zoneinfo", ""), re.MULTILINE)
-    if not on_cpus:
-        raise SlobError("the guest did not report its per-CPU page lists")
+    def zoneinfo(field: str, what: str) -> int:
+        text = report.get(f"{moment} zoneinfo", "")
+        if not (counts := re.findall(rf"^ +{field} +(\d+)", text, re.MULTILINE)):
+            raise SlobError(f"the guest did not report its {what}")
+        return sum(map(int, counts))
+
     result = Snapshot(
-        slab_kb=meminfo("Slab"), free_kb=meminfo("MemFree") + PAGE_KB * sum(map(int, on_cpus))
+        slab_kb=meminfo("Slab"),
+        # MemFree leaves out the per-CPU page lists, which swing by megabytes.
+        free_kb=meminfo("MemFree") + PAGE_KB * zoneinfo("count:", "per-CPU page lists"),
+        percpu_kb=meminfo("Percpu"),
+        present_pages=zoneinfo("present", "pages"),
     )
+    if f"{moment} buddyinfo" in report:
+        result["free_blocks"] = free_blocks(report[f"{moment} buddyinfo"])
     if f"{moment} slabinfo" in report:
         result["caches"] = slabinfo(report[f"{moment} slabinfo"])
+    if f"{moment} slob_usage" in report:
+        result["usage"] = slob_usage(report[f"{moment} slob_usage"])
     return result
 
 

@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 FILE_NAME = "results.json"
 MAX_BYTES = 256 << 20
 
-RunKind = Literal["warm-up", "timed", "counted", "slabinfo"]
+RunKind = Literal["warm-up", "timed", "counted", "slabinfo", "load", "usage"]
 
 
 class Run(TypedDict):
@@ -21,9 +21,24 @@ class Run(TypedDict):
     console_log: str
     boot: Snapshot
     after: Snapshot
+    peak: NotRequired[Snapshot]
+    load: NotRequired[str]  # if it is not hackbench
     hackbench_seconds: NotRequired[float]
     instructions: NotRequired[int]
     perf: NotRequired[dict[str, float | None]]
+
+
+class Trial(TypedDict):
+    kb: int
+    console_log: str
+    failure: str | None
+
+
+class LeastRam(TypedDict):
+    kb: int
+    step_kb: int
+    hackbench: list[str]
+    trials: list[Trial]
 
 
 class KernelResults(TypedDict):
@@ -32,6 +47,9 @@ class KernelResults(TypedDict):
     slabinfo_only: bool
     config: str
     text_bytes: dict[str, int]
+    data_bytes: NotRequired[dict[str, int]]
+    page_descriptor_bytes: NotRequired[int]
+    least_ram: NotRequired[LeastRam]
     runs: list[Run]
 
 
@@ -51,6 +69,7 @@ class Results(TypedDict):
     compiler: str
     qemu: str
     kernels: list[KernelResults]  # ours first
+    usage: NotRequired[KernelResults]
 
 
 def save(results: Results, folder: Path) -> Path:

@@ -9,6 +9,10 @@ from . import cache, process
 from .paths import TOOLS
 from .progress import step
 
+# What the tests boot.
+ARCHES = ("i386", "x86_64")
+FULL_ARCHES = (*ARCHES, "riscv")
+
 
 def _python_tools() -> Path:
     """A virtual environment in the cache. Returns its bin folder."""

@@ -13,6 +13,7 @@ from harness.paths import TOOLS
 SMALL = (Node(cpus=1, memory_mb=64),)
 # The last node has a CPU and no memory.
 THREE_NODES = (Node(1, 128), Node(1, 128), Node(1, 0))
+TWO_CPUS = (Node(cpus=2, memory_mb=64),)
 TIMEOUT = 900
 WITHOUT_SUITES = "kunit.enable=0 initcall_blacklist=test_meminit_init"
 
@@ -27,18 +28,28 @@ class Guest:
     nodes: tuple
     allocator: str = allocators.OURS
     extra_options: str = ""
+    defconfig: str = machines.TINYCONFIG
 
     @property
     def recipe(self):
         arch = machines.load_arch(self.arch)
-        options = build.options_for(arch, self.configs.split())
+        options = build.options_for(arch, self.configs.split(), self.defconfig)
         allocator = allocators.BY_NAME[self.allocator]
-        return build.Recipe(debian_source(self.line), arch, options, allocator, self.extra_options)
+        linux = debian_source(self.line)
+        return build.Recipe(linux, arch, options, allocator, self.extra_options, self.defconfig)
+
+    @property
+    def has_shell(self):
+        return machines.load_arch(self.arch).mmu
 
     def boot(self, folder, name, job="idle", programs=(), settings=None, cmdline=""):
-        recipe = self.recipe
-        script = TOOLS / f"guest/{job}.sh" if isinstance(job, str) else job
-        packed = initramfs.pack(folder / f"{name}.cpio", recipe.arch, script, programs, settings)
+        """A guest without a shell has no choice of job: its init runs the small load."""
+        recipe, packed = self.recipe, folder / f"{name}.cpio"
+        if self.has_shell:
+            script = TOOLS / f"guest/{job}.sh" if isinstance(job, str) else job
+            initramfs.pack(packed, recipe.arch, script, programs, settings)
+        else:
+            initramfs.pack_without_shell(packed, recipe.arch, "nommu-init")
         machine = Machine(recipe.arch, self.nodes)
         image = build.kernel(recipe).image
         boot = qemu.Boot(machine, image, packed, "tcg", folder / name, TIMEOUT, cmdline)
@@ -64,15 +75,24 @@ def _cases(group, prefix):
 
 OUR_SUITES = "CONFIG_SLOB_KUNIT_TEST=y\n"
 NO_SLABINFO = OUR_SUITES + "# CONFIG_SLOB_SLABINFO is not set\n"
+WITH_USAGE = OUR_SUITES + "CONFIG_SLOB_USAGE=y\n"
 RT = "smp numa rt topology kunit lockdep"
 NUMA = "smp numa topology kunit lockdep"
+
+
+def nommu(line):
+    configs, defconfig = "nommu kunit nommu-kunit", machines.load_profile("nommu").defconfig
+    return Guest(line, "riscv", configs, TWO_CPUS, extra_options=OUR_SUITES, defconfig=defconfig)
+
 
 GUESTS = {
     "6.12-rt": Guest("6.12", "x86_64", RT, THREE_NODES, extra_options=OUR_SUITES),
     "6.12-rt-slub": Guest("6.12", "x86_64", RT, THREE_NODES, "slub"),
-    "6.1-i386": Guest("6.1", "i386", "kunit", SMALL, extra_options=OUR_SUITES),
+    "6.1-i386": Guest("6.1", "i386", "kunit", SMALL, extra_options=WITH_USAGE),
     "6.12-i386": Guest("6.12", "i386", "kunit", SMALL, extra_options=NO_SLABINFO),
     "6.12-i386-slub": Guest("6.12", "i386", "kunit", SMALL, "slub"),
     "6.1-numa": Guest("6.1", "x86_64", NUMA, THREE_NODES, extra_options=OUR_SUITES),
     "6.1-i386-slub": Guest("6.1", "i386", "kunit", SMALL, "slub"),
+    "6.12-nommu": nommu("6.12"),
+    "6.1-nommu": nommu("6.1"),
 }

@@ -13,7 +13,16 @@ def test_everything_has_help(command):
 
 
 BAD_INPUT = [
-    (["--memory", "1"], "not between 16 and"),
+    (["--memory", "1"], "not between 8 and"),
+    (["--memory", "8"], "needs --memory 16"),
+    (["--loads", "files,fork"], "no load 'fork'"),
+    (["--loads", ""], "no load ''"),
+    (["--loads", "all", "--memory", "32"], "needs --memory 64"),
+    (["--profile", "numa", "--least-ram"], "one node"),
+    (["--profile", "nommu", "--loads", "all"], "no MMU, which --loads"),
+    (["--profile", "nommu", "--hackbench="], "no MMU, which --hackbench"),
+    (["--profile", "nommu", "--least-ram"], "no MMU, which --least-ram"),
+    (["--profile", "nommu", "--accel", "kvm"], "--accel kvm"),
     (["--repeats", "0"], "not between 1 and"),
     (["--profile", "i386", "--cpus", "2"], "at most 1 CPU"),
     (["--profile", "rt", "--kernel", "6.1"], "needs Linux 6.12"),
@@ -40,3 +49,11 @@ def test_missing_programs_are_named_with_their_packages(tmp_path):
     message = refused("compare", cwd=tmp_path, env={"PATH": str(tmp_path)})
     assert "qemu-system-x86_64" in message
     assert "libelf-dev" in message
+    assert "riscv" not in message
+
+
+def test_the_cross_tools_are_asked_for_by_the_profile_that_needs_them(tmp_path):
+    message = refused("compare", "--profile", "nommu", cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert "gcc-riscv64-linux-gnu" in message
+    assert "qemu-system-misc" in message
+    assert "qemu-system-x86" not in message

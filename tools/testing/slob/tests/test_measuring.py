@@ -3,19 +3,45 @@
 
 import pytest
 
-from harness import allocators, compare, console, hackbench, kconfig, machines, readings
+from harness import allocators, console, hackbench, kconfig, least_ram, loads, machines, readings
 from harness.errors import SlobError
+from harness.experiment import Experiment
 
 HEADER = "slabinfo - version: 2.1\n# name ...\n"
 ROW = "dentry 40 42 192 21 2 : tunables 0 0 0 : slabdata 2 3 0\n"
 
 
+def schedule(profile, line="6.1", rivals=None, **options):
+    experiment = Experiment(machines.load_profile(profile), 1, 64, hackbench.parse(""), **options)
+    return experiment.schedule(allocators.select(line, rivals))
+
+
 def test_timed_runs_alternate_after_a_warm_up():
-    turns = compare.schedule(allocators.select("6.1", None), repeats=2)
+    turns = schedule("i386", repeats=2)
     ranked = ["segregated", "slub", "old-slob"]
     kinds = ["warm-up", "timed", "timed", "counted", "counted"]
     expected = [(kind, name) for kind in kinds for name in ranked] + [("slabinfo", "slub-debug")]
-    assert [(kind, allocator.name) for kind, _, allocator in turns] == expected
+    assert [(turn.kind, turn.allocator.name) for turn in turns] == expected
+
+
+def test_each_load_has_boots_of_its_own():
+    turns = schedule("i386", rivals=["slub"], repeats=1, loads=loads.select("churn,files,churn"))
+    names = [turn.name for turn in turns if turn.load]
+    assert names == ["segregated-churn-1", "slub-churn-1", "segregated-files-1", "slub-files-1"]
+
+
+def test_without_an_mmu_nothing_runs_hackbench():
+    turns = schedule("nommu", repeats=1, usage=True)
+    assert [turn.kind for turn in turns] == ["load", "load", "load", "slabinfo", "usage"]
+    assert {turn.load for turn in turns} == {loads.NOMMU}
+
+
+@pytest.mark.parametrize("need", [1, 9000, 9024, 65536])
+def test_bisection_ends_at_the_first_step_that_is_enough(need):
+    tried = []
+    least = least_ram.bisect(65536, lambda kb: tried.append(kb) or kb >= need)
+    assert need <= least < need + least_ram.STEP_KB
+    assert len(tried) == 11
 
 
 def test_cpus_and_memory_are_spread_over_the_nodes():
@@ -30,10 +56,12 @@ def test_the_timeout_grows_with_the_load():
 
 def test_free_memory_includes_the_per_cpu_lists():
     report = {
-        "boot meminfo": "MemFree:  1000 kB\nSlab:  300 kB\nSReclaimable: 7 kB\n",
-        "boot zoneinfo": "    cpu: 0\n      count: 5\n      high: 9\n    cpu: 1\n      count: 2\n",
+        "boot meminfo": "MemFree:  1000 kB\nSlab:  300 kB\nSReclaimable: 7 kB\nPercpu: 32 kB\n",
+        "boot zoneinfo": "  present 90\n  cpu: 0\n   count: 5\n   high: 9\n  cpu: 1\n   count: 2\n"
+        "  spanned 20\n  present 10\n",
     }
-    assert readings.snapshot(report, "boot") == {"slab_kb": 300, "free_kb": 1028}
+    expected = {"slab_kb": 300, "free_kb": 1028, "percpu_kb": 32, "present_pages": 100}
+    assert readings.snapshot(report, "boot") == expected
     with pytest.raises(SlobError, match="did not report"):
         readings.snapshot(report, "after")
 
@@ -43,6 +71,23 @@ def test_a_caches_size_is_its_slabs_pages():
     assert (dentry["active_objects"], readings.cache_kb(dentry)) == (40, 24)
     with pytest.raises(SlobError, match="malformed"):
         readings.slabinfo(HEADER + ROW[:30])
+
+
+def test_free_blocks_are_summed_over_the_zones():
+    text = "Node 0, zone    DMA32    1    0    2 \nNode 0, zone   Normal   10    3    0 \n"
+    assert readings.free_blocks(text) == [11, 3, 2]
+    with pytest.raises(SlobError, match="no zone"):
+        readings.free_blocks("")
+
+
+def test_usage_is_read_column_by_column():
+    header = "slob_usage - version: 1.0\n# name ...\n"
+    (row,) = readings.slob_usage(header + "dentry  5 4 3 2 1\n")
+    assert row["bytes"] == {"live": 5, "rounding": 4, "free": 3, "tail": 2, "metadata": 1}
+    with pytest.raises(SlobError, match="malformed"):
+        readings.slob_usage(header + "dentry 5 4 -3 2 1\n")
+    with pytest.raises(SlobError, match="not version"):
+        readings.slob_usage(header.replace("1.0", "2.0"))
 
 
 def test_a_counter_that_the_guest_lacks_is_missing_and_not_zero():

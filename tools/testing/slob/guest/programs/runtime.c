@@ -53,11 +53,16 @@ size_t strlen(const char *text)
 	return length;
 }
 
+bool starts_with(const char *text, const char *start)
+{
+	while (*start && *text == *start)
+		text++, start++;
+	return !*start;
+}
+
 bool equal(const char *left, const char *right)
 {
-	while (*left && *left == *right)
-		left++, right++;
-	return *left == *right;
+	return starts_with(left, right) && starts_with(right, left);
 }
 
 void print(int fd, const char *text)

@@ -18,6 +18,7 @@ long check(const char *call, long result);
 
 void *memset(void *to, int byte, size_t size);
 size_t strlen(const char *text);
+bool starts_with(const char *text, const char *start);
 bool equal(const char *left, const char *right);
 void print(int fd, const char *text);
 

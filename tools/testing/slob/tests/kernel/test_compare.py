@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from support import SLOB, slob
 
-from harness import kconfig
+from harness import kconfig, least_ram
 
 ALLOCATOR_OPTIONS = r"SL[AOU]B"
 
@@ -32,6 +32,11 @@ def test_the_table_and_the_saved_results_agree(tmp_path):
             assert ("SLOB: segregated" in log) == (kernel is ours)
             assert "48M" in run["qemu_command"]
             assert ("-icount" in run["qemu_command"]) == ("instructions" in run)
+        assert kernel["data_bytes"]["allocator"] > 0
+        assert kernel["page_descriptor_bytes"] in range(32, 68, 4)
+        (sampled,) = (run for run in kernel["runs"] if "peak" in run)
+        assert sampled["kind"] == "warm-up"
+        assert sampled["peak"]["slab_kb"] > sampled["boot"]["slab_kb"]
     for other in others:
         difference = kconfig.parse(ours["config"]).items() ^ kconfig.parse(other["config"]).items()
         assert difference
@@ -43,6 +48,44 @@ def test_perf_stat_runs_in_the_guest(tmp_path):
     table, results = compare(tmp_path, *options, "--perf", "--memory", "256")
     assert results["kernels"][0]["runs"][0]["perf"]["context-switches"] > 0
     assert re.search(r"^perf cycles +missing +missing +-$", table, re.MULTILINE)
+
+
+def test_least_ram_works_and_one_step_less_does_not(tmp_path):
+    options = ["--rivals", "none", "--repeats", "1", "--hackbench=-g 1 -l 1", "--memory", "32"]
+    table, results = compare(tmp_path, *options, "--least-ram")
+    least = results["kernels"][0]["least_ram"]
+    trials = {trial["kb"]: trial for trial in least["trials"]}
+    assert trials[least["kb"] - least_ram.STEP_KB]["failure"]
+    log = (tmp_path / trials[least["kb"]]["console_log"]).read_text()
+    assert "\nTime: " in log
+    assert 0 <= least["kb"] - int(re.search(r"Memory: \d+K/(\d+)K", log)[1]) < 1024
+    assert re.search(rf"^Least RAM, kB +{least['kb']}$", table, re.MULTILINE)
+
+
+@pytest.mark.full
+def test_usage_comes_from_one_more_kernel(tmp_path):
+    options = ["--rivals", "none", "--repeats", "1", "--hackbench=-g 1 -l 1", "--loads", "sockets"]
+    table, results = compare(tmp_path, *options, "--usage")
+    (ours,) = results["kernels"]
+    assert "CONFIG_SLOB_USAGE=y" in results["usage"]["config"]
+    assert "CONFIG_SLOB_USAGE=y" not in ours["config"]
+    assert "Where the memory goes after boot" in table
+    assert "Slab at the peak of the sockets load" in table
+
+
+@pytest.mark.full
+def test_nommu_shows_the_largest_free_block(tmp_path):
+    table, results = compare(tmp_path, "--rivals", "slub-tiny", "--repeats", "1", profile="nommu")
+    assert "hackbench" not in table
+    assert re.search(r"^Largest free block after boot, kB +\d+ +\d+ ", table, re.MULTILINE)
+    for kernel in results["kernels"]:
+        assert "# CONFIG_MMU is not set" in kernel["config"]
+        (run,) = kernel["runs"]
+        assert run["peak"]["slab_kb"] > run["after"]["slab_kb"]
+        blocks = run["boot"]["free_blocks"]
+        assert sum(count * 4 << order for order, count in enumerate(blocks)) == pytest.approx(
+            run["boot"]["free_kb"], abs=16
+        )
 
 
 @pytest.mark.full

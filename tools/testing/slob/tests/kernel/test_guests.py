@@ -9,7 +9,7 @@ from kernels import GUESTS, WITHOUT_SUITES
 
 from harness import allocators, readings
 
-IN_CI = ("6.12-rt", "6.12-rt-slub", "6.1-i386")
+IN_CI = ("6.12-rt", "6.1-i386", "6.1-i386-slub")
 BOOT_OPTIONS = ["", "init_on_alloc=1", "init_on_free=1", "slab_nomerge"]
 BOOT_LINE = "SLOB: segregated freelists"
 
@@ -24,6 +24,10 @@ def guests(wanted=lambda guest: True):
 
 def is_ours(guest):
     return guest.allocator == allocators.OURS
+
+
+def is_ours_with_shell(guest):
+    return is_ours(guest) and guest.has_shell
 
 
 @pytest.mark.parametrize("options", BOOT_OPTIONS)
@@ -45,7 +49,7 @@ def test_kunit(guest, options, tmp_path):
         assert re.search(r"test_meminit: all [1-9]\d* tests passed", boot.console())
 
 
-@pytest.mark.parametrize("guest", guests(is_ours))
+@pytest.mark.parametrize("guest", guests(is_ours_with_shell))
 def test_hackbench_draws_no_report(guest, tmp_path):
     settings = {"HACKBENCH_ARGUMENTS": "-g 1 -l 20", "PERF_EVENTS": "", "SETTLE_SECONDS": "0"}
     boot = guest.boot(tmp_path, "load", "hackbench", ["hackbench"], settings, WITHOUT_SUITES)
@@ -57,7 +61,7 @@ def test_hackbench_draws_no_report(guest, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "guest", guests(lambda g: is_ours(g) and "SLABINFO" not in g.extra_options)
+    "guest", guests(lambda g: is_ours_with_shell(g) and "SLABINFO" not in g.extra_options)
 )
 def test_procps_reads_slabinfo_and_nomerge_shows_more_caches(guest, tmp_path):
     def names(name, options):

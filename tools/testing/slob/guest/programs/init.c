@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What init.sh does, for a guest without a shell. The report goes to the
+ * kernel's log, line by line, where other messages cannot cut into it and no
+ * second serial port is needed. A failure ends init, and so panics.
+ */
+
+#include "init.h"
+
+#define PREFIX		"<2>report: "
+#define REBOOT_MAGIC	0xfee1dead, 0x28121969
+#define REBOOT_RESTART	0x01234567
+
+static int kernel_log;
+
+void init_begin(void)
+{
+	must(mount, "none", "/proc", "proc");
+	must(mount, "none", "/dev", "devtmpfs");
+	kernel_log = must(openat, AT_FDCWD, "/dev/kmsg", O_WRONLY | O_CLOEXEC);
+}
+
+/* A line may come in several parts. */
+void report(const char *text)
+{
+	static char line[256] = PREFIX;
+	static size_t length = sizeof(PREFIX) - 1;
+
+	for (; *text; text++) {
+		if (length == sizeof(line))
+			fail("a line of the report is too long");
+		line[length++] = *text;
+		if (*text == '\n') {
+			must(write, kernel_log, line, length);
+			length = sizeof(PREFIX) - 1;
+		}
+	}
+}
+
+_Noreturn void init_end(void)
+{
+	report("@@ exit\n0\n");
+	must(reboot, REBOOT_MAGIC, REBOOT_RESTART);
+	fail("the reboot returned");
+}

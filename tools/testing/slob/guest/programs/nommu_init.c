@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The init of a guest without an MMU. Its load is a small file tree, built
+ * while a few processes wait, each on a pipe of its own.
+ */
+
+#include "init.h"
+#include "load.h"
+
+#define PROCESSES	16
+#define TOP_FOLDERS	1
+#define SETTLE_MS	500
+
+static void report_file(const char *moment, const char *name)
+{
+	int fd = sys(openat, AT_FDCWD, name, O_RDONLY);
+	static char text[1024];
+	long size;
+
+	/* Only some kernels have slabinfo and slob_usage. */
+	if (fd < 0)
+		return;
+	report("@@ ");
+	report(moment);
+	report(" ");
+	report(name);
+	report("\n");
+	while ((size = must(read, fd, text, sizeof(text) - 1))) {
+		text[size] = '\0';
+		report(text);
+	}
+	must(close, fd);
+}
+
+static void snapshot(const char *moment)
+{
+	sleep_ms(SETTLE_MS);
+	must(chdir, "/proc");
+	write_file("sys/vm/stat_refresh", "1");
+	report_file(moment, "meminfo");
+	report_file(moment, "buddyinfo");
+	report_file(moment, "zoneinfo");
+	report_file(moment, "slabinfo");
+	report_file(moment, "slob_usage");
+	must(chdir, "/work");
+}
+
+void stop_at_peak(void)
+{
+	snapshot("peak");
+}
+
+/* Returns the descriptor whose closing ends the process. */
+static int start_waiter(char *program)
+{
+	char *argv[3] = {};
+	int ends[2] = {};
+
+	argv[0] = program;
+	argv[1] = "wait";
+	must(pipe2, ends, O_CLOEXEC);
+	must(dup3, ends[0], STDIN);
+	must(close, ends[0]);
+	spawn(argv);
+	return ends[1];
+}
+
+int main(int argc, char **argv)
+{
+	int waiters[PROCESSES];
+	char byte;
+
+	if (argc == 2 && equal(argv[1], "wait"))
+		return must(read, STDIN, &byte, 1);
+
+	init_begin();
+	must(mkdirat, AT_FDCWD, "/work", 0755);
+	snapshot("boot");
+
+	for (int i = 0; i < PROCESSES; i++)
+		waiters[i] = start_waiter(argv[0]);
+	must(close, STDIN);
+	load_files(TOP_FOLDERS);
+	for (int i = 0; i < PROCESSES; i++) {
+		must(close, waiters[i]);
+		reap(-1);
+	}
+
+	snapshot("after");
+	init_end();
+}

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What a comparison is to run, and in which order."""
+
+from dataclasses import dataclass
+
+from . import loads
+from .allocators import Allocator
+from .errors import SlobError
+from .hackbench import Load
+from .machines import Machine, Profile
+from .results import RunKind
+
+PERF_MEMORY_MB = 192
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One boot."""
+
+    kind: RunKind
+    allocator: Allocator
+    number: int = 1
+    load: str | None = None  # None: hackbench
+
+    @property
+    def name(self) -> str:
+        what = self.load if self.kind == "load" else self.kind
+        return f"{self.allocator.name}-{what}-{self.number}"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    profile: Profile
+    cpus: int
+    memory_mb: int
+    hackbench: Load
+    repeats: int
+    perf: bool = False
+    accelerator: str = "auto"
+    timeout: float | None = None  # None: as the load needs
+    loads: tuple[str, ...] = ()
+    least_ram: bool = False
+    usage: bool = False
+
+    def __post_init__(self) -> None:
+        profile = self.profile
+        if self.cpus > profile.max_cpus:
+            raise SlobError(
+                f"profile {profile.name} is built for at most {profile.max_cpus} CPU(s)"
+            )
+        if self.perf and self.memory_mb < PERF_MEMORY_MB:
+            raise SlobError(f"perf and its libraries need --memory {PERF_MEMORY_MB} or more")
+        if self.loads and self.memory_mb < loads.MEMORY_MB:
+            raise SlobError(f"--loads needs --memory {loads.MEMORY_MB} or more")
+        if self.least_ram and profile.nodes > 1:
+            raise SlobError(f"--least-ram needs a profile with one node, not {profile.name}")
+
+    def machine(self, kind: RunKind = "timed") -> Machine:
+        # QEMU runs counted CPUs in turn, so a second one would count waits for locks.
+        return self.profile.machine(1 if kind == "counted" else self.cpus, self.memory_mb)
+
+    def seconds_for(self, load: str | None) -> float:
+        return self.timeout or (loads.TIMEOUT if load in loads.NAMES else self.hackbench.timeout)
+
+    def schedule(self, allocators: list[Allocator]) -> list[Turn]:
+        """Round after round over all kernels, so that a drifting host affects each alike."""
+        ranked = [allocator for allocator in allocators if not allocator.slabinfo_only]
+        rounds = [(each, number) for number in range(1, self.repeats + 1) for each in ranked]
+        if self.profile.arch.mmu:
+            main_load, other_loads = None, self.loads
+            turns = [Turn("warm-up", each) for each in ranked]
+            turns += [Turn("timed", *each) for each in rounds]
+            turns += [Turn("counted", *each) for each in rounds]
+        else:
+            main_load, other_loads, turns = loads.NOMMU, (loads.NOMMU,), []
+        turns += [Turn("load", *each, load) for load in other_loads for each in rounds]
+        turns += [Turn("slabinfo", a, load=main_load) for a in allocators if a.slabinfo_only]
+        if self.usage:
+            turns.append(Turn("usage", allocators[0], load=main_load))
+        return turns

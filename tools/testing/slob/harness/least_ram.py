@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Finding the least RAM in which a kernel boots and finishes a small hackbench."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from . import initramfs, qemu
+from .machines import Machine
+from .qemu import Boot, GuestError
+from .results import LeastRam, Trial
+
+HACKBENCH = "-g 1 -l 10"
+STEP_KB = 32
+# A trial has hung when it takes this much longer than the boot with plenty of RAM.
+HANG_FACTOR = 3
+HANG_SECONDS = 5
+
+
+def bisect(enough_kb: int, works: Callable[[int], bool]) -> int:
+    """A multiple of STEP_KB that works, where one step less does not."""
+    too_few, enough = 0, enough_kb // STEP_KB
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        if works(middle * STEP_KB):
+            enough = middle
+        else:
+            too_few = middle
+    return enough * STEP_KB
+
+
+def pack(output: Path, machine: Machine) -> Path:
+    return initramfs.pack_without_shell(output, machine.arch, "least-ram-init", ["hackbench"])
+
+
+def search(machine: Machine, image: Path, packed: Path, logs: Path, timeout: float) -> LeastRam:
+    """`machine` has to have enough. Each trial's log is named after `logs` and its RAM."""
+    trials: list[Trial] = []
+
+    def run(kb: int, seconds: float) -> None:
+        boot = Boot(
+            machine=machine,
+            image=image,
+            initramfs=packed,
+            # How much hackbench has in flight would otherwise depend on the host's speed.
+            accelerator="icount",
+            logs=logs.with_name(f"{logs.name}-{kb}"),
+            timeout=seconds,
+            cmdline=f"panic_on_warn=1 -- {HACKBENCH}",
+            qemu_arguments=("-m", f"{kb}k"),
+        )
+        trials.append(Trial(kb=kb, console_log=boot.console_log.name, failure=None))
+        qemu.run(f"trying {boot.logs.name} kB", [boot])
+
+    start = time.monotonic()
+    run(machine.memory_mb << 10, timeout)
+    patience = round(HANG_SECONDS + HANG_FACTOR * (time.monotonic() - start))
+
+    def works(kb: int) -> bool:
+        try:
+            run(kb, patience)
+        except GuestError as error:
+            trials[-1]["failure"] = error.problem
+        return trials[-1]["failure"] is None
+
+    least = bisect(machine.memory_mb << 10, works)
+    return LeastRam(kb=least, step_kb=STEP_KB, hackbench=HACKBENCH.split(), trials=trials)
