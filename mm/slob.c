@@ -7,6 +7,9 @@
  * the first slab and nothing is ever searched. The idea is Hyeonggon Yoo's; see
  * Documentation/mm/slob.rst.
  *
+ * A slab has pages of its own, or is a small slab in a page that caches share
+ * (slob_shared.c). This file treats both alike.
+ *
  * Bounds: no code under a lock loops over slabs or objects. The page allocator,
  * constructors and zeroing run with no lock held. That is what allows raw
  * spinlocks on PREEMPT_RT.
@@ -17,10 +20,10 @@
  *       slob_node.lock	one cache's slabs on one node; never two at once
  *
  * Borrowed from struct page (slob_types.h):
- *   lru		list of partial slabs, or RCU head
+ *   lru		list of partial slabs or shared pages, or RCU head
  *   mapping		the cache
- *   index		the freelist
- *   private		counts of live and of fresh slots
+ *   index, private	the freelist and the counts of live and of fresh slots,
+ *			or the map of a shared page
  *   PG_active		the page came from the pfmemalloc reserves
  */
 
@@ -35,33 +38,52 @@
 
 #include <trace/events/kmem.h>
 
-static __always_inline void slob_count(struct slob_node *n, long slots, long live)
+static __always_inline void slob_count_live(struct slob_node *n, long change)
 {
 #ifdef CONFIG_SLOB_SLABINFO
-	n->nr_slots += slots;
-	n->nr_live += live;
+	n->nr_live += change;
 #endif
 }
 
-static __always_inline bool slob_is_full(const struct slab *slab)
+/* @change is 1 or -1. */
+static void slob_count_slab(struct slob_node *n, const struct slob_slab *slab, long change)
+{
+	n->nr_slabs += change;
+#ifdef CONFIG_SLOB_SLABINFO
+	n->nr_slots += change * slob_slots(slab);
+	if (!slab->small)
+		n->nr_pages += change * (slob_bytes(slab) >> PAGE_SHIFT);
+#endif
+#ifdef CONFIG_SLOB_USAGE
+	if (slab->small) {
+		n->nr_small += change;
+		n->small_bytes += change * slob_bytes(slab);
+	}
+#endif
+}
+
+static __always_inline bool slob_is_full(const struct slob_slab *slab)
 {
 	return !slab->freelist && !slab->fresh;
 }
 
-/* At the head: a slab that was just full is the best one to fill again. */
-static __always_inline void slob_list_slab(struct slob_node *n, struct slab *slab)
+static __always_inline bool slob_is_reserve(const struct slob_slab *slab)
 {
-	list_add(&slab->slab_list, slab_test_pfmemalloc(slab) ? &n->reserve : &n->partial);
+	return !slab->small && slab_test_pfmemalloc(slob_page(slab));
+}
+
+/* At the head: a slab that was just full is the best one to fill again. */
+static __always_inline void slob_list_slab(struct slob_node *n, struct slob_slab *slab)
+{
+	list_add(&slab->slab_list, slob_is_reserve(slab) ? &n->reserve : &n->partial);
 }
 
 /*
  * Constructing each slot at its first use keeps a new slab free of loops. The
  * slot is already counted as live, so the slab cannot go away under us.
  */
-static void *slob_first_use(struct kmem_cache *s, struct slab *slab, unsigned int left)
+static __always_inline void *slob_first_use(struct kmem_cache *s, void *object)
 {
-	void *object = slob_fresh_slot(s, slab, left);
-
 	if (unlikely(s->ctor))
 		s->ctor(object);
 	return object;
@@ -70,10 +92,10 @@ static void *slob_first_use(struct kmem_cache *s, struct slab *slab, unsigned in
 static __always_inline void *slob_take_from(struct kmem_cache *s, struct slob_node *n,
 					    struct list_head *list)
 {
-	unsigned int left = 0;
+	struct slob_slab *slab;
 	unsigned long flags;
-	struct slab *slab;
 	void *object;
+	bool fresh;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
 	if (unlikely(list_empty(list))) {
@@ -81,19 +103,20 @@ static __always_inline void *slob_take_from(struct kmem_cache *s, struct slob_no
 		return NULL;
 	}
 
-	slab = list_first_entry(list, struct slab, slab_list);
+	slab = list_first_entry(list, struct slob_slab, slab_list);
 	object = slab->freelist;
-	if (likely(object))
-		slab->freelist = slob_get_link(s, object);
+	fresh = !object;
+	if (unlikely(fresh))
+		object = slob_fresh_slot(s, slab, --slab->fresh);
 	else
-		left = --slab->fresh;
+		slab->freelist = slob_get_link(s, object);
 	slab->inuse++;
-	slob_count(n, 0, 1);
+	slob_count_live(n, 1);
 	if (unlikely(slob_is_full(slab)))
 		list_del(&slab->slab_list);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return likely(object) ? object : slob_first_use(s, slab, left);
+	return unlikely(fresh) ? slob_first_use(s, object) : object;
 }
 
 static bool slob_seems_stocked(const struct list_head *list)
@@ -118,29 +141,29 @@ void *slob_take(struct kmem_cache *s, gfp_t gfp, int nid)
 /* Add a slab to @s and take its first slot. */
 void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	struct slab *slab = slob_new_slab(s, gfp, node);
+	struct slob_slab *slab = slob_new_slab(s, gfp, node);
 	struct slob_node *n;
 	unsigned long flags;
-	unsigned int slots;
+	void *object;
 
 	if (!slab)
 		return NULL;
 
-	slots = slob_slots(s, slab_order(slab));
 	slab->freelist = NULL;
 	slab->inuse = 1;
-	slab->fresh = slots - 1;
+	slab->fresh = slob_slots(slab) - 1;
+	object = slob_fresh_slot(s, slab, slab->fresh);
 
 	/* The page need not be from the node that we asked for. */
-	n = slob_node(s, slab_nid(slab));
+	n = slob_node(s, slab_nid(slob_page(slab)));
 	raw_spin_lock_irqsave(&n->lock, flags);
-	n->nr_slabs++;
-	slob_count(n, slots, 1);
+	slob_count_slab(n, slab, 1);
+	slob_count_live(n, 1);
 	if (!slob_is_full(slab))
 		slob_list_slab(n, slab);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return slob_first_use(s, slab, slots - 1);
+	return slob_first_use(s, object);
 }
 
 static noinline void *slob_alloc_slow(struct kmem_cache *s, gfp_t gfp, int node)
@@ -174,21 +197,18 @@ void *slob_alloc(struct kmem_cache *s, gfp_t gfp, int node)
  * Take an empty slab out of its cache, which may be destroyed as soon as the
  * lock is dropped. So leave in the slab what slob_release_slab() has to know.
  */
-static void slob_retire(struct slob_node *n, struct slab *slab)
+static void slob_retire(struct slob_node *n, struct slob_slab *slab)
 {
-	struct kmem_cache *s = slab->slab_cache;
-
 	list_del(&slab->slab_list);
-	n->nr_slabs--;
-	slob_count(n, -(long)slob_slots(s, slab_order(slab)), 0);
-	slab->cache_flags = s->flags;
+	slob_count_slab(n, slab, -1);
+	slab->cache_flags = slab->slab_cache->flags;
 }
 
 /* End the privilege of @n's spare. If it is empty, return it for release. */
-struct slab *slob_drop_spare(struct slob_node *n)
+struct slob_slab *slob_drop_spare(struct slob_node *n)
 {
+	struct slob_slab *slab;
 	unsigned long flags;
-	struct slab *slab;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
 	slab = n->spare;
@@ -203,27 +223,27 @@ struct slab *slob_drop_spare(struct slob_node *n)
 }
 
 static __always_inline void slob_put(struct kmem_cache *s, struct slob_node *n,
-				     struct slab *slab, void *object)
+				     struct slob_slab *slab, void *object)
 {
 	if (unlikely(slob_is_full(slab)))
 		slob_list_slab(n, slab);
 	slob_set_link(s, object, slab->freelist);
 	slab->freelist = object;
 	slab->inuse--;
-	slob_count(n, 0, -1);
+	slob_count_live(n, -1);
 }
 
-static bool slob_fit_for_spare(const struct slab *slab)
+static bool slob_fit_for_spare(const struct slob_slab *slab)
 {
-	return !slab_test_pfmemalloc(slab) && slab_size(slab) <= KMALLOC_MAX_CACHE_SIZE;
+	return !slob_is_reserve(slab) && slob_bytes(slab) <= KMALLOC_MAX_CACHE_SIZE;
 }
 
 /* Free the only object of @slab, and then keep it as the spare or release it. */
-static noinline void slob_free_last(struct slob_node *n, struct slab *slab, void *object,
+static noinline void slob_free_last(struct slob_node *n, struct slob_slab *slab, void *object,
 				    unsigned long flags)
 	__releases(&n->lock)
 {
-	struct slab *spare = n->spare;
+	struct slob_slab *spare = n->spare;
 	bool release;
 
 	if ((!spare || spare->inuse) && slob_fit_for_spare(slab)) {
@@ -231,7 +251,7 @@ static noinline void slob_free_last(struct slob_node *n, struct slab *slab, void
 		if (!spare) {
 			/* @object is still live, so slab and cache outlast the gap. */
 			raw_spin_unlock_irqrestore(&n->lock, flags);
-			slob_spare_admit(n, slab_nid(slab));
+			slob_spare_admit(n, slab_nid(virt_to_slab(object)));
 			raw_spin_lock_irqsave(&n->lock, flags);
 		}
 	}
@@ -248,10 +268,11 @@ static noinline void slob_free_last(struct slob_node *n, struct slab *slab, void
 		slob_release_slab(slab);
 }
 
-void slob_free(struct slab *slab, void *object)
+void slob_free(struct slab *page, void *object)
 {
+	struct slob_slab *slab = slob_slab_of(page, object);
 	struct kmem_cache *s = slab->slab_cache;
-	struct slob_node *n = slob_node(s, slab_nid(slab));
+	struct slob_node *n = slob_node(s, slab_nid(page));
 	unsigned long flags;
 
 	slob_free_hook(s, object);
@@ -270,6 +291,7 @@ static __always_inline void *slob_cache_alloc(struct kmem_cache *s, gfp_t gfp, i
 {
 	void *object = slob_alloc(s, gfp, node);
 
+	slob_record_alloc(s, object, 0);
 	trace_kmem_cache_alloc(caller, object, s, gfp, node);
 	return object;
 }
@@ -296,7 +318,7 @@ EXPORT_SYMBOL(kmem_cache_alloc_node_noprof);
 void kmem_cache_free(struct kmem_cache *s, void *object)
 {
 	trace_kmem_cache_free(_RET_IP_, object, s);
-	slob_free(slob_slab_of(object), object);
+	slob_free(virt_to_slab(object), object);
 }
 EXPORT_SYMBOL(kmem_cache_free);
 
@@ -318,6 +340,7 @@ int kmem_cache_alloc_bulk_noprof(struct kmem_cache *s, gfp_t gfp, size_t count, 
 			kmem_cache_free_bulk(s, i, objects);
 			return 0;
 		}
+		slob_record_alloc(s, objects[i], 0);
 	}
 	return count;
 }

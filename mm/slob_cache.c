@@ -12,9 +12,7 @@
 #include <linux/spinlock.h>
 
 #include "slob.h"
-
-/* A slab that leaves more than 1/SLOB_TAIL_SHARE unused has a large tail. */
-#define SLOB_TAIL_SHARE	16
+#include "slob_hooks.h"
 
 /*
  * Slabs have no header, and slot n is at n * size. So every slot is aligned to
@@ -44,17 +42,14 @@ static void slob_lay_out_slot(struct kmem_cache *s, int link_offset)
 }
 
 /*
- * The smallest order that holds a slot, or 1 where two pages hold more slots
- * together than apart. Not for kmalloc, whose users may count on a small block
- * lying within one page.
+ * The smallest order that holds a slot, or 1 against a large tail. Not for
+ * kmalloc, whose users may count on a small block lying within one page.
  */
 static unsigned int slob_choose_order(const struct kmem_cache *s)
 {
-	unsigned int tail = PAGE_SIZE % s->size;
-
 	if (s->size > PAGE_SIZE || (s->flags & SLAB_KMALLOC))
 		return get_order(s->size);
-	return tail > PAGE_SIZE / SLOB_TAIL_SHARE && 2 * tail >= s->size;
+	return slob_wants_two_pages(s->size);
 }
 
 /* The name, object_size, align and ctor of @s are set. */
@@ -71,6 +66,8 @@ int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset)
 	if (s->size > KMALLOC_MAX_SIZE)
 		return -EINVAL;
 	s->order = slob_choose_order(s);
+	s->may_share = slob_may_share(s);
+	slob_record_cache(s);
 
 	/* Offline nodes too, so that memory hotplug has nothing to set up. */
 	for (nid = 0; nid < nr_node_ids; nid++) {
@@ -113,14 +110,14 @@ void __kmem_cache_release(struct kmem_cache *s)
 }
 
 #ifdef CONFIG_SLOB_SLABINFO
+/* Slabs here are those with pages of their own, so a shared page is counted once. */
 void get_slabinfo(struct kmem_cache *s, struct slabinfo *info)
 {
+	unsigned long pages = 0, idle_pages = 0;
+	unsigned int order = s->order;
 	int nid;
 
-	*info = (struct slabinfo) {
-		.objects_per_slab = slob_slots(s, s->order),
-		.cache_order = s->order,
-	};
+	*info = (struct slabinfo) {};
 
 	for (nid = 0; nid < nr_node_ids; nid++) {
 		struct slob_node *n = slob_node(s, nid);
@@ -129,31 +126,45 @@ void get_slabinfo(struct kmem_cache *s, struct slabinfo *info)
 		raw_spin_lock_irqsave(&n->lock, flags);
 		info->active_objs += n->nr_live;
 		info->num_objs += n->nr_slots;
-		info->num_slabs += n->nr_slabs;
-		info->active_slabs += n->nr_slabs - (n->spare && !n->spare->inuse);
+		pages += n->nr_pages;
+		if (n->spare && !n->spare->inuse && !n->spare->small)
+			idle_pages += slob_bytes(n->spare) >> PAGE_SHIFT;
 		raw_spin_unlock_irqrestore(&n->lock, flags);
 	}
+
+	/* Tools multiply slabs by pages, which has to work when some slabs fell back. */
+	if (!IS_ALIGNED(pages | idle_pages, 1UL << order))
+		order = 0;
+	info->cache_order = order;
+	info->objects_per_slab = slob_slots_in(s, PAGE_SIZE << order);
+	info->num_slabs = pages >> order;
+	info->active_slabs = (pages - idle_pages) >> order;
 }
 #endif
 
-#ifdef CONFIG_PRINTK
-/* @object may point anywhere in @slab, its tail included. */
-void __kmem_obj_info(struct kmem_obj_info *info, void *object, struct slab *slab)
+struct kmem_cache *slab_cache_of(struct slab *page, const void *object)
 {
-	struct kmem_cache *s = READ_ONCE(slab->slab_cache);
-	void *first = slab_address(slab);
-	unsigned long slot;
+	return slob_slab_of(page, object)->slab_cache;
+}
+
+#ifdef CONFIG_PRINTK
+/* @object may point anywhere in @page, and need not be live. */
+void __kmem_obj_info(struct kmem_obj_info *info, void *object, struct slab *page)
+{
+	struct kmem_cache *s = READ_ONCE(page->slab_cache);
 
 	info->kp_ptr = object;
-	info->kp_slab = slab;
+	info->kp_slab = page;
 	info->kp_slab_cache = s;
-	/* A stale pointer can lead here while the slab is being released. */
+	/* A stale pointer can lead here while the page is being released. */
 	if (!s)
 		return;
 
-	slot = (unsigned long)(object - first) / s->size;
-	if (slot < slob_slots(s, slab_order(slab)))
-		info->kp_objp = first + slot * s->size;
+	if (s == slob_shared)
+		slob_small_info(info, page);
+	else
+		info->kp_objp = slob_slot_around(s, slab_address(page),
+						 slob_slots_in(s, slab_size(page)), object);
 }
 #endif
 
@@ -165,6 +176,19 @@ static int __init slob_refuse_debug(char *options)
 }
 __setup_param("slab_debug", slab_debug, slob_refuse_debug, 0);
 __setup_param("slub_debug", slub_debug, slob_refuse_debug, 0);
+
+/* The cache is exempt from merging. */
+struct kmem_cache * __init slob_create_boot_cache(const char *name, unsigned int size,
+						  slab_flags_t flags)
+{
+	struct kmem_cache *s = kmem_cache_zalloc(kmem_cache, GFP_NOWAIT);
+
+	if (!s || !name)
+		panic("SLOB: no memory for a cache of %u bytes\n", size);
+	create_boot_cache(s, name, size, flags, 0, size);
+	list_add(&s->list, &slab_caches);
+	return s;
+}
 
 void __init kmem_cache_init(void)
 {
@@ -183,13 +207,18 @@ void __init kmem_cache_init(void)
 	create_boot_cache(kmem_cache, "kmem_cache", size, 0, 0, 0);
 	list_add(&kmem_cache->list, &slab_caches);
 
+	slob_usage_init();
+	slob_shared_init();
 	setup_kmalloc_cache_index_table();
 	slob_create_kmalloc_caches();
+	/* Each class would end in a part-filled page of its own. */
+	if (slob_shared)
+		slob_create_finer_classes();
 	if (slob_spares_init())
 		panic("SLOB: no memory for the table of spare slabs\n");
 
-	pr_info("segregated freelists, nodes=%u, spare slabs per node=%u\n",
-		nr_node_ids, SLOB_SPARES);
+	pr_info("segregated freelists, nodes=%u, spare slabs per node=%u, shared pages=%s\n",
+		nr_node_ids, SLOB_SPARES, slob_shared ? "on" : "off");
 }
 
 void __init kmem_cache_init_late(void)

@@ -9,6 +9,7 @@
 
 #include "internal.h"
 #include "slob.h"
+#include "slob_hooks.h"
 
 #include <trace/events/kmem.h>
 
@@ -58,6 +59,7 @@ static void *slob_kmalloc_large(size_t size, gfp_t gfp, int node, unsigned long 
 	if (page) {
 		slob_account_large(page_folio(page), PAGE_SIZE << order);
 		block = page_address(page);
+		slob_usage_alloc_large(block, size);
 	}
 	trace_kmalloc(caller, block, size, PAGE_SIZE << order, gfp, node);
 	return block;
@@ -71,6 +73,7 @@ void slob_free_large(void *object)
 	if (WARN_ON_ONCE(folio_size(folio) <= KMALLOC_MAX_CACHE_SIZE))
 		return;
 
+	slob_usage_free_large(object);
 	slob_account_large(folio, -(long)folio_size(folio));
 	folio_put(folio);
 }
@@ -80,6 +83,7 @@ static __always_inline void *slob_kmalloc_from(struct kmem_cache *s, size_t size
 {
 	void *object = slob_alloc(s, gfp, node);
 
+	slob_kmalloc_hook(s, object, size);
 	trace_kmalloc(caller, object, size, s->size, gfp, node);
 	return object;
 }
@@ -115,13 +119,13 @@ EXPORT_SYMBOL(__kmalloc_node_track_caller_noprof);
 
 void *__kmalloc_cache_noprof(struct kmem_cache *s, gfp_t gfp, size_t size)
 {
-	return slob_kmalloc_from(s, size, gfp, NUMA_NO_NODE, _RET_IP_);
+	return slob_kmalloc_from(kmalloc_finer_class(s, size), size, gfp, NUMA_NO_NODE, _RET_IP_);
 }
 EXPORT_SYMBOL(__kmalloc_cache_noprof);
 
 void *__kmalloc_cache_node_noprof(struct kmem_cache *s, gfp_t gfp, int node, size_t size)
 {
-	return slob_kmalloc_from(s, size, gfp, node, _RET_IP_);
+	return slob_kmalloc_from(kmalloc_finer_class(s, size), size, gfp, node, _RET_IP_);
 }
 EXPORT_SYMBOL(__kmalloc_cache_node_noprof);
 
@@ -153,6 +157,9 @@ slab_flags_t kmem_cache_flags(unsigned int object_size, slab_flags_t flags, cons
 
 int __kmem_cache_create(struct kmem_cache *s, slab_flags_t flags)
 {
+	/* The kmalloc caches come with a window, which would bar merging into them. */
+	if (!IS_ENABLED(CONFIG_HARDENED_USERCOPY))
+		s->usersize = 0;
 	return slob_init_cache(s, flags, SLOB_LINK_ANYWHERE);
 }
 
@@ -175,12 +182,15 @@ struct kmem_cache *__kmem_cache_alias(const char *name, unsigned int size, unsig
 void *__kmem_cache_alloc_node(struct kmem_cache *s, gfp_t gfp, int node, size_t size,
 			      unsigned long caller)
 {
-	return slob_alloc(s, gfp, node);
+	void *object = slob_alloc(s, gfp, node);
+
+	slob_kmalloc_hook(s, object, size);
+	return object;
 }
 
 void __kmem_cache_free(struct kmem_cache *s, void *object, unsigned long caller)
 {
-	slob_free(slob_slab_of(object), object);
+	slob_free(virt_to_slab(object), object);
 }
 
 /* We have one shrinker, and it is never unregistered. */

@@ -29,6 +29,15 @@ static inline void slob_create_kmalloc_caches(void)
 	create_kmalloc_caches();
 }
 
+/* The DMA API takes blocks of a few cache lines to be aligned, whatever kmalloc() promises. */
+#define SLOB_CLASS_ALIGN	ARCH_DMA_MINALIGN
+#define SLOB_KEEP_APART		SLAB_NO_MERGE
+
+static inline struct kmem_cache *slob_kmalloc_cache(size_t size)
+{
+	return kmalloc_slab(size, NULL, GFP_KERNEL, 0);
+}
+
 #define slob_shrinker_alloc	shrinker_alloc
 #define slob_shrinker_register	shrinker_register
 
@@ -53,6 +62,15 @@ static inline void slob_credit_reclaim(unsigned long pages)
 static inline void slob_create_kmalloc_caches(void)
 {
 	create_kmalloc_caches(0);
+}
+
+#define SLOB_CLASS_ALIGN	ARCH_KMALLOC_MINALIGN
+/* There is no SLAB_NO_MERGE, and this is the flag that has its effect. */
+#define SLOB_KEEP_APART		SLAB_NOLEAKTRACE
+
+static inline struct kmem_cache *slob_kmalloc_cache(size_t size)
+{
+	return kmalloc_slab(size, GFP_KERNEL);
 }
 
 struct shrinker *slob_shrinker_alloc(unsigned int flags, const char *name);

@@ -13,6 +13,28 @@
 
 #include "slob.h"
 
+#ifdef CONFIG_SLOB_USAGE
+void slob_usage_init(void);
+void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request);
+void slob_usage_free(struct kmem_cache *s, void *object);
+#else
+static inline void slob_usage_init(void) {}
+static inline void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request) {}
+static inline void slob_usage_free(struct kmem_cache *s, void *object) {}
+static inline void slob_usage_alloc_large(void *block, size_t request) {}
+static inline void slob_usage_free_large(void *block) {}
+#endif
+
+#ifdef CONFIG_SLOB_RECORD
+void slob_record_cache(const struct kmem_cache *s);
+void slob_record_alloc(const struct kmem_cache *s, void *object, size_t request);
+void slob_record_free(void *object);
+#else
+static inline void slob_record_cache(const struct kmem_cache *s) {}
+static inline void slob_record_alloc(const struct kmem_cache *s, void *object, size_t request) {}
+static inline void slob_record_free(void *object) {}
+#endif
+
 /*
  * Any call may need the page allocator, whose locks sleep on PREEMPT_RT. Our
  * raw locks would hide a caller that cannot sleep until the day it does, so
@@ -54,9 +76,18 @@ static __always_inline void slob_post_alloc_hook(struct kmem_cache *s, void *obj
 	}
 }
 
+/* @object is NULL if the allocation failed. */
+static __always_inline void slob_kmalloc_hook(struct kmem_cache *s, void *object, size_t request)
+{
+	slob_usage_alloc(s, object, request);
+	slob_record_alloc(s, object, request);
+}
+
 static __always_inline void slob_free_hook(struct kmem_cache *s, void *object)
 {
 	slob_check_context();
+	slob_usage_free(s, object);
+	slob_record_free(object);
 	debug_check_no_locks_freed(object, s->object_size);
 	if (slab_want_init_on_free(s))
 		memset(object, 0, s->inuse);

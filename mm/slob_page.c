@@ -10,13 +10,13 @@
 #include "internal.h"
 #include "slob.h"
 
-static void slob_account(struct slab *slab, slab_flags_t flags, long bytes)
+static void slob_account(struct slab *page, slab_flags_t flags, long bytes)
 {
 	enum node_stat_item item = NR_SLAB_UNRECLAIMABLE_B;
 
 	if (flags & SLAB_RECLAIM_ACCOUNT)
 		item = NR_SLAB_RECLAIMABLE_B;
-	mod_node_page_state(slab_pgdat(slab), item, bytes);
+	mod_node_page_state(slab_pgdat(page), item, bytes);
 }
 
 /* Without a node, the task's memory policy chooses one. */
@@ -27,59 +27,95 @@ struct page *slob_alloc_pages(gfp_t gfp, unsigned int order, int node)
 	return alloc_pages_node(node, gfp, order);
 }
 
-struct slab *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
+static struct slab *slob_get_pages(struct kmem_cache *s, gfp_t gfp, unsigned int order, int node)
 {
 	unsigned int min_order = get_order(s->size);
 	gfp_t cache_gfp = slob_cache_gfp(s);
-	struct page *page = NULL;
+	struct page *first = NULL;
 	struct folio *folio;
-	struct slab *slab;
+	struct slab *page;
 
 	gfp &= (GFP_RECLAIM_MASK | GFP_CONSTRAINT_MASK) & gfp_allowed_mask;
 
-	if (s->order > min_order)
-		page = slob_alloc_pages(slob_optional_gfp(gfp) | cache_gfp, s->order, node);
-	if (!page)
-		page = slob_alloc_pages(gfp | cache_gfp, min_order, node);
-	if (!page)
+	if (order > min_order)
+		first = slob_alloc_pages(slob_optional_gfp(gfp) | cache_gfp, order, node);
+	if (!first)
+		first = slob_alloc_pages(gfp | cache_gfp, min_order, node);
+	if (!first)
 		return NULL;
 
-	folio = page_folio(page);
-	slab = folio_slab(folio);
+	folio = page_folio(first);
+	page = folio_slab(folio);
 	__folio_set_slab(folio);
 	/* The page allocator left this mark in the word that slab_list takes. */
-	if (page_is_pfmemalloc(page))
-		slab_set_pfmemalloc(slab);
-	slab->slab_cache = s;
-	slob_account(slab, s->flags, slab_size(slab));
-	return slab;
+	if (page_is_pfmemalloc(first))
+		slab_set_pfmemalloc(page);
+	slob_account(page, s->flags, slab_size(page));
+	return page;
 }
 
-static void slob_free_pages(struct slab *slab)
+/* Returns a slab that has its cache and its kind set, and nothing else. */
+struct slob_slab *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	struct folio *folio = slab_folio(slab);
-	unsigned int order = slab_order(slab);
+	int nid = nr_node_ids > 1 ? node : 0;
+	struct slob_slab *slab;
+	unsigned int granules;
+	bool sparse = false;
+	struct slab *page;
 
-	slob_account(slab, slab->cache_flags, -(long)slab_size(slab));
+	/* If the page could come from elsewhere, each small slab would take a new one. */
+	if (s->may_share && (nr_node_ids == 1 || (gfp & __GFP_THISNODE))) {
+		granules = slob_next_granules(s, nid);
+		slab = slob_carve(s, granules, nid);
+		if (slab)
+			return slab;
+		sparse = granules < SLOB_GRANULES;
+	}
+
+	page = slob_get_pages(s, gfp, sparse ? 0 : s->order, node);
+	if (!page)
+		return NULL;
+	/* In a shared page, the reserves would serve callers with no right to them. */
+	if (sparse && !slab_test_pfmemalloc(page))
+		return slob_carve_new(s, granules, page);
+
+	page->slab_cache = s;
+	page->small = false;
+	return &page->own;
+}
+
+static void slob_free_slab(struct slob_slab *slab)
+{
+	slab_flags_t flags = slab->cache_flags;
+	struct slab *page = slab->small ? slob_uncarve(slab) : slob_page(slab);
+	struct folio *folio;
+	unsigned int order;
+
+	if (!page)
+		return;
+
+	folio = slab_folio(page);
+	order = slab_order(page);
+	slob_account(page, flags, -(long)slab_size(page));
 	slob_credit_reclaim(1UL << order);
 
-	slab->slab_cache = NULL;
-	slab->__page_private = 0;
-	__slab_clear_pfmemalloc(slab);
+	page->slab_cache = NULL;
+	page->__page_index_and_private[1] = 0;
+	__slab_clear_pfmemalloc(page);
 	__folio_clear_slab(folio);
 	__free_pages(folio_page(folio, 0), order);
 }
 
-static void slob_free_pages_rcu(struct rcu_head *head)
+static void slob_free_slab_rcu(struct rcu_head *head)
 {
-	slob_free_pages(container_of(head, struct slab, rcu_head));
+	slob_free_slab(container_of(head, struct slob_slab, rcu_head));
 }
 
 /* @slab is retired. Its cache may be gone by now and must not be touched. */
-void slob_release_slab(struct slab *slab)
+void slob_release_slab(struct slob_slab *slab)
 {
 	if (slab->cache_flags & SLAB_TYPESAFE_BY_RCU)
-		call_rcu(&slab->rcu_head, slob_free_pages_rcu);
+		call_rcu(&slab->rcu_head, slob_free_slab_rcu);
 	else
-		slob_free_pages(slab);
+		slob_free_slab(slab);
 }

@@ -42,7 +42,7 @@ static int slob_spare_find(const struct slob_spares *spares, const struct slob_n
 }
 
 /* Give place @i to @n. Returns a slab to release once the lock is dropped. */
-static struct slab *slob_spare_replace(struct slob_spares *spares, int i, struct slob_node *n)
+static struct slob_slab *slob_spare_replace(struct slob_spares *spares, int i, struct slob_node *n)
 {
 	struct slob_node *evicted = spares->holder[i];
 
@@ -55,7 +55,7 @@ static struct slab *slob_spare_replace(struct slob_spares *spares, int i, struct
 void slob_spare_admit(struct slob_node *n, int nid)
 {
 	struct slob_spares *spares = &slob_spares[nid];
-	struct slab *slab = NULL;
+	struct slob_slab *slab = NULL;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&spares->lock, flags);
@@ -77,7 +77,7 @@ void slob_spare_forget(struct slob_node *n, int nid)
 {
 	struct slob_spares *spares = &slob_spares[nid];
 	unsigned long flags;
-	struct slab *slab;
+	struct slob_slab *slab;
 	int i;
 
 	raw_spin_lock_irqsave(&spares->lock, flags);
@@ -106,7 +106,7 @@ static unsigned long slob_spares_scan(struct shrinker *shrinker, struct shrink_c
 {
 	struct slob_spares *spares = &slob_spares[sc->nid];
 	unsigned long flags, released = 0;
-	struct slab *slab;
+	struct slob_slab *slab;
 	int i;
 
 	for (i = 0; i < SLOB_SPARES; i++) {

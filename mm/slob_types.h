@@ -11,29 +11,42 @@
 #include <linux/mm_types.h>
 #include <linux/numa.h>
 #include <linux/spinlock_types.h>
+#include <linux/stddef.h>
 
 /*
- * Overlays the first struct page of a slab. Other code peeks at two of these
- * words without owning the page. Bit 0 of the first (compound_head) and bits
- * 0-1 of the third (mapping) have to stay clear, which aligned pointers do.
+ * Overlays the first struct page of every block that the allocator cuts up.
+ * Other code peeks at two of these words without owning the page. Bit 0 of the
+ * first (compound_head) and bits 0-1 of the third (mapping) have to stay clear,
+ * which aligned pointers do.
+ *
+ * Every slab is described by a struct slob_slab. A slab with pages of its own
+ * has it here, and a small slab has it in the shared page (slob_shared.c).
  */
 struct slab {
 	unsigned long __page_flags;
 	union {
-		struct list_head slab_list;	/* unused while the slab is full */
-		struct rcu_head rcu_head;
-	};
-	struct kmem_cache *slab_cache;
-	union {
-		void *freelist;			/* slots that were used and freed */
-		slab_flags_t cache_flags;	/* once retired: see slob_retire() */
-	};
-	union {
+		struct_group_tagged(slob_slab, own,
+			union {
+				struct list_head slab_list;	/* unused while full */
+				struct rcu_head rcu_head;
+			};
+			struct kmem_cache *slab_cache;
+			union {
+				void *freelist;		/* slots that were used and freed */
+				slab_flags_t cache_flags;	/* see slob_retire() */
+			};
+			u16 inuse;			/* live objects */
+			u16 fresh:15;			/* slots never handed out */
+			u16 small:1;
+		);
 		struct {
-			u16 inuse;		/* live objects */
-			u16 fresh;		/* slots never handed out */
+			unsigned long __list_and_cache[3];
+			union {
+				/* Of a shared page, whose cache is slob_shared. */
+				u64 granule_map __packed __aligned(sizeof(long));
+				unsigned long __page_index_and_private[2];
+			};
 		};
-		unsigned long __page_private;
 	};
 	unsigned int __page_type;
 	atomic_t __page_refcount;
@@ -54,13 +67,18 @@ static_assert(sizeof(struct slab) <= sizeof(struct page));
 /* The slabs that one cache has on one NUMA node. */
 struct slob_node {
 	raw_spinlock_t lock;		/* this structure and its slabs */
-	unsigned int nr_slabs;
+	unsigned int nr_slabs;		/* small ones too */
 	struct list_head partial;	/* slabs with a free slot */
 	struct list_head reserve;	/* the same, from pfmemalloc pages */
-	struct slab *spare;		/* the one slab that may stay when empty */
+	struct slob_slab *spare;	/* the one slab that may stay when empty */
 #ifdef CONFIG_SLOB_SLABINFO
 	unsigned long nr_slots;
 	unsigned long nr_live;
+	unsigned long nr_pages;		/* not shared ones */
+#endif
+#ifdef CONFIG_SLOB_USAGE
+	unsigned long nr_small;
+	unsigned long small_bytes;
 #endif
 } __slob_node_aligned;
 
@@ -71,7 +89,9 @@ struct kmem_cache {
 	unsigned int inuse;		/* bytes that the user may write: ksize() */
 	unsigned int link_offset;	/* where a free slot keeps its link */
 	unsigned int align;
-	unsigned int order;		/* preferred page order of a slab */
+	u8 order;			/* preferred page order of a slab */
+	bool may_share;			/* may have small slabs in shared pages */
+	bool has_finer_classes;		/* see slob_kmalloc.c */
 	int refcount;
 	void (*ctor)(void *object);
 	const char *name;
@@ -80,7 +100,20 @@ struct kmem_cache {
 	unsigned int useroffset;
 	unsigned int usersize;
 #endif
+#ifdef CONFIG_SLOB_USAGE
+	atomic_long_t unrequested;	/* bytes that kmalloc() rounded up by */
+#endif
 	struct slob_node node[MAX_NUMNODES];	/* only nr_node_ids are allocated */
 };
+
+/* The common code asks here where it would look at a page or a kmalloc table. */
+struct kmem_cache *slab_cache_of(struct slab *page, const void *object);
+struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size);
+
+/* For kmalloc blocks that come straight from the page allocator. */
+#ifdef CONFIG_SLOB_USAGE
+void slob_usage_alloc_large(void *block, size_t request);
+void slob_usage_free_large(void *block);
+#endif
 
 #endif /* MM_SLOB_TYPES_H */

@@ -9,6 +9,8 @@
 #   stubs/	as much of the kernel as the allocator needs; asserts how it is called
 #   model/	what the heap should look like, and the comparison with what it is
 #   cases/	the tests
+#   replay/	what each mechanism saves on a recorded trace; "make replay" builds
+#		$(O)/replay/run, and "make replay32" one for traces of 32-bit kernels
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
@@ -21,7 +23,7 @@ HOSTCC	?= gcc
 out	:= $(abspath $(O))
 mm	:= $(abspath $(MM))
 
-allocator := slob slob_cache slob_compat slob_page slob_spare slob_numa
+allocator := slob slob_cache slob_compat slob_kmalloc slob_page slob_shared slob_spare slob_numa
 support	:= runner $(basename $(wildcard stubs/*.c model/*.c))
 serial	:= $(filter-out cases/threads,$(basename $(sort $(wildcard cases/*.c))))
 
@@ -35,9 +37,14 @@ flags-16k	:= $(asan) -DPAGE_SHIFT=14 $(full)
 flags-64k	:= $(asan) -DPAGE_SHIFT=16 $(full)
 flags-flat	:= $(asan) -DPAGE_SHIFT=12
 flags-threads	:= -fsanitize=thread -DPAGE_SHIFT=12 $(full)
+flags-replay	:= -O2 -DHOST_REPLAY -DPAGE_SHIFT=12 -DCONFIG_SLOB_SLABINFO
+# Debian keeps <asm/errno.h> in a folder that -m32 does not search.
+flags-replay32	:= -m32 -idirafter /usr/include/x86_64-linux-gnu $(flags-replay)
 
 omit-flat	:= slob_numa cases/numa
 cases-threads	:= cases/threads
+$(foreach v,replay replay32,$(eval omit-$v := slob_numa runner model/%) \
+			    $(eval cases-$v := $(basename $(wildcard replay/*.c))))
 
 # Older sanitizer libraries die where addresses are randomised over many bits.
 no-aslr	= $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -48,10 +55,12 @@ headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(allocator:%=$(mm)/%.c)
 headers	:= $(filter-out linux/errno.h linux/limits.h,$(sort $(headers))) slab.h internal.h
 headers	:= $(headers:%=$(out)/include/%)
 
-.PHONY: all check FORCE
+.PHONY: all check replay replay32 FORCE
 .DELETE_ON_ERROR:
 
 all: $(VARIANTS:%=$(out)/%/run)
+
+replay replay32: %: $(out)/%/run
 
 check: $(VARIANTS:%=$(out)/%/log)
 	@awk '{ print } /^ok / { passed++ } /^FAIL / { failed++ } \
@@ -90,4 +99,4 @@ $(out)/$1/%.o: %.c Makefile $(out)/settings | $(headers)
 -include $$(objects-$1:.o=.d)
 endef
 
-$(foreach v,$(VARIANTS),$(eval $(call variant,$v)))
+$(foreach v,$(VARIANTS) replay replay32,$(eval $(call variant,$v)))

@@ -17,7 +17,9 @@
 
 #define __bitwise
 #define __aligned(bytes)	host_attribute(aligned(bytes))
+#define __packed		host_attribute(packed)
 #define __init
+#define __initdata
 #define __ro_after_init
 #define __releases		host_ignore
 #define __maybe_unused		host_attribute(unused)
@@ -25,11 +27,12 @@
 #define ____cacheline_aligned_in_smp host_attribute(aligned(64))
 #define EXPORT_SYMBOL		host_ignore
 
+typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint64_t u64;
 typedef int atomic_t;
 
-#define U16_MAX			UINT16_MAX
+#define S16_MAX			INT16_MAX
 #define _RET_IP_		0UL
 #define _THIS_IP_		0UL
 
@@ -40,6 +43,10 @@ typedef int atomic_t;
 #define likely(x)		(!!(x))
 #define unlikely(x)		(!!(x))
 #define BIT(n)			(1U << (n))
+#define BIT_ULL(n)		(1ULL << (n))
+#define __ffs64(x)		__builtin_ctzll(x)
+#define __fls(x)		(63 - __builtin_clzll(x))
+#define IS_ALIGNED(x, a)	(!((x) & ((a) - 1)))
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
 #define ALIGN_DOWN(x, a)	((x) & ~((typeof(x))(a) - 1))
 #define ALIGN(x, a)		ALIGN_DOWN((x) + (a) - 1, a)
@@ -47,7 +54,11 @@ typedef int atomic_t;
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define max(a, b)		((a) < (b) ? (b) : (a))
 #define min_t(type, a, b)	min((type)(a), (type)(b))
+#define max_t(type, a, b)	max((type)(a), (type)(b))
 #define container_of(p, type, member) ((type *)((char *)(p) - offsetof(type, member)))
+
+#define struct_group_tagged(tag, name, ...) \
+	union { struct { __VA_ARGS__ }; struct tag { __VA_ARGS__ } name; }
 
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)

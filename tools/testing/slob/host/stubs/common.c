@@ -4,7 +4,10 @@
  * here; the model checks the alignment that merging relies on.
  */
 
+#include <stdio.h>
+
 enum slab_state slab_state;
+bool slab_nomerge;
 LIST_HEAD(slab_caches);
 pthread_mutex_t slab_mutex = PTHREAD_MUTEX_INITIALIZER;
 struct kmem_cache *kmem_cache;
@@ -76,6 +79,7 @@ void create_boot_cache(struct kmem_cache *s, const char *name, unsigned int size
 	};
 
 	CHECK_EQ(do_kmem_cache_create(s, name, size, &args, flags), 0);
+	s->refcount = -1;
 }
 
 /* Powers of two, with 96 and 192 in between. */
@@ -92,13 +96,12 @@ void create_kmalloc_caches(void)
 		unsigned int size = 8;
 
 		for (int i = 0; size <= KMALLOC_MAX_CACHE_SIZE; i++) {
-			struct kmem_cache *s;
+			struct kmem_cache *s = kmem_cache_zalloc(kmem_cache, GFP_NOWAIT);
 
-			s = kmem_cache_alloc_noprof(kmem_cache, GFP_NOWAIT | __GFP_ZERO);
-			on_boot_object(s);
 			create_boot_cache(s, "kmalloc", size, kmalloc_kinds[kind] | SLAB_KMALLOC,
 					  0, size);
 			list_add(&s->list, &slab_caches);
+			s->refcount = 1;
 			kmalloc_caches[kind][i] = s;
 			size = next_kmalloc_class(size);
 		}
@@ -113,7 +116,7 @@ struct kmem_cache *kmalloc_slab(size_t size, void *buckets, gfp_t gfp, unsigned 
 	CHECK(size && size <= KMALLOC_MAX_CACHE_SIZE);
 	while ((*s)->object_size < size)
 		s++;
-	return *s;
+	return kmalloc_finer_class(*s, size);
 }
 
 gfp_t kmalloc_fix_flags(gfp_t gfp)
@@ -122,13 +125,36 @@ gfp_t kmalloc_fix_flags(gfp_t gfp)
 	return gfp & ~GFP_SLAB_BUG_MASK;
 }
 
-/* Only the allocator calls this, for its own tables. */
+/* Only boot code calls the next three, for objects that stay. */
 void *kcalloc(size_t count, size_t size, gfp_t gfp)
 {
 	void *table = __kmalloc_noprof(count * size, gfp | __GFP_ZERO);
 
 	on_boot_object(table);
 	return table;
+}
+
+void *kmem_cache_zalloc(struct kmem_cache *s, gfp_t gfp)
+{
+	void *object = kmem_cache_alloc_noprof(s, gfp | __GFP_ZERO);
+
+	on_boot_object(object);
+	return object;
+}
+
+char *kasprintf(gfp_t gfp, const char *format, unsigned int number)
+{
+	int size = snprintf(NULL, 0, format, number) + 1;
+	char *text = kcalloc(size, 1, gfp);
+
+	snprintf(text, size, format, number);
+	return text;
+}
+
+int slab_unmergeable(struct kmem_cache *s)
+{
+	return slab_nomerge || s->ctor || s->refcount < 0 ||
+	       (s->flags & (SLAB_NO_MERGE | SLAB_TYPESAFE_BY_RCU));
 }
 
 struct slab *virt_to_slab(const void *address)

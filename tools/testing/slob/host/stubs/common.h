@@ -15,7 +15,10 @@ typedef unsigned int __bitwise slab_flags_t;
 #define SLAB_RECLAIM_ACCOUNT	BIT(2)
 #define SLAB_TYPESAFE_BY_RCU	BIT(3)
 #define SLAB_KMALLOC		BIT(4)
+#define SLAB_NO_MERGE		BIT(5)
 
+#define ARCH_DMA_MINALIGN	8
+#define arch_slab_minalign()	8
 #define KMALLOC_MAX_CACHE_SIZE	(2 * PAGE_SIZE)
 #define KMALLOC_MAX_SIZE	(PAGE_SIZE << MAX_PAGE_ORDER)
 #define ZERO_SIZE_PTR		((void *)8)
@@ -65,6 +68,7 @@ extern enum slab_state slab_state;
 extern struct list_head slab_caches;
 extern pthread_mutex_t slab_mutex;
 extern struct kmem_cache *kmem_cache;
+extern bool slab_nomerge;
 extern void (*on_boot_object)(void *object);
 
 void host_boot(unsigned int nr_nodes);
@@ -77,6 +81,9 @@ void create_kmalloc_caches(void);
 struct kmem_cache *kmalloc_slab(size_t size, void *buckets, gfp_t gfp, unsigned long caller);
 gfp_t kmalloc_fix_flags(gfp_t gfp);
 void *kcalloc(size_t count, size_t size, gfp_t gfp);
+void *kmem_cache_zalloc(struct kmem_cache *s, gfp_t gfp);
+char *kasprintf(gfp_t gfp, const char *format, unsigned int number);
+int slab_unmergeable(struct kmem_cache *s);
 struct slab *virt_to_slab(const void *address);
 bool slab_want_init_on_alloc(gfp_t gfp, struct kmem_cache *s);
 bool slab_want_init_on_free(struct kmem_cache *s);

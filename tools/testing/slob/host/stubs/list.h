@@ -44,6 +44,12 @@ static inline void list_del(struct list_head *entry)
 	*entry = (struct list_head) { NULL, NULL };
 }
 
+static inline void list_del_init(struct list_head *entry)
+{
+	list_del(entry);
+	INIT_LIST_HEAD(entry);
+}
+
 static inline void list_move_tail(struct list_head *entry, struct list_head *head)
 {
 	list_del(entry);

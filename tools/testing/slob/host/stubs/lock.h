@@ -23,15 +23,25 @@ bool host_no_lock_held(void);
 
 /* Basic blocks of allocator code that this thread has run under locks. */
 extern _Thread_local unsigned long locked_work;
+void __sanitizer_cov_trace_pc(void);
 
 /* Runs when a thread drops its last lock: where an interrupt could arrive. */
 extern void (*on_last_unlock)(void);
 
+#ifdef HOST_REPLAY
+/* One thread, and descriptors that are as small as the kernel's. */
+#define raw_spinlock_t				int
+#define raw_spin_lock_init			host_ignore
+#define raw_spin_lock_irqsave(lock, flags)	((void)(lock), (flags) = 0)
+#define raw_spin_unlock_irqrestore(lock, flags)	((void)(flags))
+#define lockdep_assert_held			host_ignore
+#else
 #define raw_spinlock_t				struct host_lock
 #define raw_spin_lock_init(lock)		host_lock_init(lock, __FILE__)
 #define raw_spin_lock_irqsave(lock, flags)	((flags) = host_lock(lock))
 #define raw_spin_unlock_irqrestore(lock, flags)	host_unlock(lock, flags)
 #define lockdep_assert_held(lock)		CHECK(host_lock_held(lock))
+#endif
 
 /* The allocate and free hooks promise to run outside the locks. */
 #define might_alloc(...)			CHECK(host_no_lock_held())

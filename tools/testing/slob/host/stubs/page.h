@@ -67,6 +67,8 @@ struct folio *virt_to_folio(const void *address);
 void __folio_set_slab(struct folio *folio);
 
 #define alloc_pages(gfp, order)		alloc_pages_node(mempolicy_slab_node(), gfp, order)
+#define offset_in_page(p)		((uintptr_t)(p) % PAGE_SIZE)
+#define want_init_on_free()		init_on_free
 #define page_address(p)			((p)->address)
 #define page_folio(p)			((struct folio *)(p))
 #define folio_page(f, n)		(&(f)->page + (n))

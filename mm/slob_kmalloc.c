@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Segregated SLOB: kmalloc size classes between the powers of two.
+ *
+ * The common code and the inlined kmalloc() still choose one of the usual
+ * caches. For normal requests of up to a page, that choice is refined here.
+ *
+ * Each octave is cut into equal steps. A request that is a multiple of its step
+ * is therefore a class itself, so every block keeps the alignment that kmalloc()
+ * promises for its size.
+ */
+
+#include <linux/bitops.h>
+#include <linux/init.h>
+#include <linux/kernel.h>
+
+#include "slob.h"
+
+#define SLOB_STEPS_SHIFT	3	/* steps in an octave */
+#define SLOB_FINEST_SHIFT	3	/* bytes in the smallest step */
+#define SLOB_NR_CLASSES		((PAGE_SHIFT - SLOB_FINEST_SHIFT - SLOB_STEPS_SHIFT + 1) << \
+				 SLOB_STEPS_SHIFT)
+
+static struct kmem_cache *slob_classes[SLOB_NR_CLASSES] __ro_after_init;
+
+static __always_inline unsigned int slob_step_shift(unsigned long size)
+{
+	return __fls((size - 1) | BIT(SLOB_FINEST_SHIFT + SLOB_STEPS_SHIFT)) - SLOB_STEPS_SHIFT;
+}
+
+static __always_inline unsigned int slob_class_index(unsigned long size)
+{
+	unsigned int shift = slob_step_shift(size);
+
+	return ((shift - SLOB_FINEST_SHIFT) << SLOB_STEPS_SHIFT) + ((size - 1) >> shift);
+}
+
+/* @s is the usual kmalloc cache for @size, which is not 0. */
+struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size)
+{
+	return s->has_finer_classes ? slob_classes[slob_class_index(size)] : s;
+}
+
+static struct kmem_cache * __init slob_create_class(unsigned int size)
+{
+	const char *name = kasprintf(GFP_NOWAIT, "kmalloc-%u", size);
+	struct kmem_cache *s = slob_create_boot_cache(name, size, SLAB_KMALLOC);
+
+	/* A named cache of this size would lose its two-page slabs by merging. */
+	if (!slob_wants_two_pages(size))
+		s->refcount = 1;
+	return s;
+}
+
+void __init slob_create_finer_classes(void)
+{
+	unsigned int align = max_t(unsigned int, SLOB_CLASS_ALIGN, arch_slab_minalign());
+	struct kmem_cache *class = NULL;
+	unsigned int size;
+
+	/* Downwards, so that a size that cannot be a class gets the next larger one. */
+	for (size = PAGE_SIZE; size; size -= 1U << slob_step_shift(size)) {
+		struct kmem_cache *usual = slob_kmalloc_cache(size);
+
+		if (!class || usual->size < class->size)
+			class = usual;
+		if (size < class->size && IS_ALIGNED(size, align))
+			class = slob_create_class(size);
+		slob_classes[slob_class_index(size)] = class;
+	}
+
+	/* Upwards, and past each cache before it starts to answer with finer ones. */
+	for (size = 1; size <= PAGE_SIZE; size = class->size + 1) {
+		class = slob_kmalloc_cache(size);
+		class->has_finer_classes = true;
+	}
+}

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Segregated SLOB: a trace for tools/testing/slob/host/replay/, which describes
+ * the format.
+ *
+ * The kmem tracepoints will not do. They start too late, miss new caches and
+ * bulk calls, and ftrace's own objects would be a large part of the heap.
+ */
+
+#include <linux/io.h>
+#include <linux/kernel.h>
+#include <linux/spinlock.h>
+
+#include "slob.h"
+#include "slob_hooks.h"
+
+#define QEMU_DEBUG_PORT	0xe9
+
+static DEFINE_RAW_SPINLOCK(slob_record_lock);
+
+static __printf(1, 2) void slob_record(const char *format, ...)
+{
+	unsigned long flags;
+	char line[128];
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vscnprintf(line, sizeof(line), format, args);
+	va_end(args);
+
+	raw_spin_lock_irqsave(&slob_record_lock, flags);
+	outsb(QEMU_DEBUG_PORT, line, length);
+	raw_spin_unlock_irqrestore(&slob_record_lock, flags);
+}
+
+void slob_record_cache(const struct kmem_cache *s)
+{
+	slob_record("C %lx %u %u -%s%s%s%s%s%s%s %.60s\n", (unsigned long)s, s->object_size,
+		    s->align,
+		    s->ctor ? "c" : "",
+		    s->flags & (SLAB_CACHE_DMA | SLAB_CACHE_DMA32) ? "d" : "",
+		    s->link_offset < s->inuse ? "i" : "",
+		    s->flags & SLAB_KMALLOC ? "k" : "",
+		    s->flags & SLOB_KEEP_APART ? "n" : "",
+		    s->flags & SLAB_RECLAIM_ACCOUNT ? "r" : "",
+		    s->flags & SLAB_TYPESAFE_BY_RCU ? "t" : "",
+		    s->name);
+}
+
+/* @request is 0 unless this is kmalloc(). */
+void slob_record_alloc(const struct kmem_cache *s, void *object, size_t request)
+{
+	if (object)
+		slob_record("A %lx %lx %zu\n", (unsigned long)object, (unsigned long)s, request);
+}
+
+void slob_record_free(void *object)
+{
+	slob_record("F %lx\n", (unsigned long)object);
+}

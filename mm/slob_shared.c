@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Segregated SLOB: small slabs, carved from pages that caches share.
+ *
+ * Most caches hold a few objects, and a page for each would be mostly empty.
+ * So a cache's first slabs are runs of granules in a shared page, each longer
+ * than the last. A run starts with the slots and ends with a struct slob_small.
+ * Any cache, however large, fills the gaps in those pages before it takes a new
+ * one.
+ *
+ * One word maps the page. A small slab has at least two granules, and sets the
+ * bit of each but its last:
+ *
+ *   granule_map   1 1 1 0 1 0 0 0 1 1 0 ...
+ *   slabs         [-----] [-]     [---]
+ *
+ * So the first clear bit from any object onwards leads to its descriptor. Those
+ * bits cannot change while the object lives, and finding it takes no lock.
+ *
+ * The pages belong to the cache slob_shared. Its slob_node lists those that have
+ * room, and its lock covers their maps.
+ */
+
+#include <linux/bitops.h>
+#include <linux/init.h>
+#include <linux/list.h>
+#include <linux/spinlock.h>
+
+#include "slob.h"
+
+#define SLOB_MIN_GRANULES	2
+
+/*
+ * The lengths grow evenly, which keeps the descriptors of a cache about as
+ * large as its unused slots. Near the length of a page, sharing stops paying.
+ */
+#define SLOB_GROWTH		3
+#define SLOB_SPARSE_SLABS	((SLOB_GRANULES - SLOB_MIN_GRANULES) / SLOB_GROWTH)
+
+/* Pages that one search looks at. */
+#define SLOB_PROBES		4
+
+struct kmem_cache *slob_shared __ro_after_init;
+
+/* Zone, migrate type and accounting go by the page. */
+bool slob_may_share(const struct kmem_cache *s)
+{
+	slab_flags_t own_pages = SLAB_CACHE_DMA | SLAB_CACHE_DMA32 | SLAB_RECLAIM_ACCOUNT |
+				 SLOB_KEEP_APART;
+
+	return slob_shared && !(s->flags & own_pages) && s->size <= PAGE_SIZE - SLOB_GRANULE;
+}
+
+static unsigned int slob_small_slots(const struct kmem_cache *s, unsigned int granules)
+{
+	return slob_slots_in(s, granules * SLOB_GRANULE - sizeof(struct slob_small));
+}
+
+/* The shortest run with as many slots as @granules have room for, and at least one. */
+static unsigned int slob_trim(const struct kmem_cache *s, unsigned int granules)
+{
+	unsigned int bytes = max(slob_small_slots(s, granules), 1U) * s->size;
+
+	granules = DIV_ROUND_UP(bytes + sizeof(struct slob_small), SLOB_GRANULE);
+	return max_t(unsigned int, granules, SLOB_MIN_GRANULES);
+}
+
+/* The length for the next slab of @s on @nid: a whole page once @s is dense. */
+unsigned int slob_next_granules(struct kmem_cache *s, int nid)
+{
+	unsigned int nr_slabs = data_race(slob_node(s, nid)->nr_slabs);
+
+	if (nr_slabs >= SLOB_SPARSE_SLABS)
+		return SLOB_GRANULES;
+	return SLOB_MIN_GRANULES + nr_slabs * SLOB_GROWTH;
+}
+
+static u64 slob_free_granules(u64 map)
+{
+	return ~(map | map << 1);
+}
+
+static bool slob_has_room(u64 map)
+{
+	u64 free = slob_free_granules(map);
+
+	return free & free >> 1;
+}
+
+static u64 slob_map_bits(unsigned int first, unsigned int granules)
+{
+	return (BIT_ULL(granules - 1) - 1) << first;
+}
+
+/* The granules at which a slab of @s may start: see slob_lay_out_slot(). */
+static u64 slob_aligned_granules(const struct kmem_cache *s)
+{
+	unsigned int step = max_t(unsigned int, (s->size & -s->size) / SLOB_GRANULE, 1);
+	u64 aligned = 1;
+
+	for (; step < SLOB_GRANULES; step *= 2)
+		aligned |= aligned << step;
+	return aligned;
+}
+
+/* The granules at which a free run of this length starts. Takes at most six rounds. */
+static u64 slob_runs(u64 map, unsigned int granules)
+{
+	u64 starts = slob_free_granules(map);
+
+	for (; granules > 1; granules -= granules / 2)
+		starts &= starts >> (granules / 2);
+	return starts;
+}
+
+static struct slob_small *slob_small_ending(struct slab *page, unsigned int end)
+{
+	return (struct slob_small *)(slab_address(page) + end * SLOB_GRANULE) - 1;
+}
+
+/* Keep the list of pages with room, and the count of free granules, in step. */
+static void slob_set_map(struct slob_node *n, struct slab *page, u64 map, long freed)
+{
+	lockdep_assert_held(&n->lock);
+	list_del_init(&page->slab_list);
+	if (map && slob_has_room(map))
+		list_add(&page->slab_list, &n->partial);
+	WRITE_ONCE(page->granule_map, map);
+#ifdef CONFIG_SLOB_SLABINFO
+	n->nr_slots += freed;
+#endif
+}
+
+static void slob_count_page(struct slob_node *n, long change)
+{
+#ifdef CONFIG_SLOB_SLABINFO
+	n->nr_pages += change;
+	n->nr_slots += change * SLOB_GRANULES;
+#endif
+}
+
+/* The run from @first is free for @granules, or for one slot if that is more. */
+static struct slob_slab *slob_carve_at(struct kmem_cache *s, struct slob_node *n, struct slab *page,
+				       unsigned int first, unsigned int granules)
+{
+	struct slob_small *small;
+
+	granules = slob_trim(s, granules);
+	small = slob_small_ending(page, first + granules);
+	small->granules = granules;
+	small->slots = slob_small_slots(s, granules);
+	small->slab.slab_cache = s;
+	small->slab.small = true;
+	slob_set_map(n, page, page->granule_map | slob_map_bits(first, granules), -(long)granules);
+	return &small->slab;
+}
+
+/*
+ * Take up to @granules from the first gap that holds a slot. Pages without one
+ * go to the back of the queue, so that the next search sees others.
+ */
+struct slob_slab *slob_carve(struct kmem_cache *s, unsigned int granules, int nid)
+{
+	struct slob_node *n = slob_node(slob_shared, nid);
+	unsigned int least = slob_trim(s, SLOB_MIN_GRANULES);
+	u64 aligned = slob_aligned_granules(s);
+	struct slob_slab *slab = NULL;
+	unsigned long flags;
+	int probes;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	for (probes = 0; probes < SLOB_PROBES && !list_empty(&n->partial); probes++) {
+		struct slab *page = list_first_entry(&n->partial, struct slab, slab_list);
+		u64 starts = slob_runs(page->granule_map, least) & aligned;
+
+		if (starts) {
+			unsigned int first = __ffs64(starts);
+			u64 beyond = page->granule_map >> first;
+			unsigned int gap = beyond ? __ffs64(beyond) : SLOB_GRANULES - first;
+
+			slab = slob_carve_at(s, n, page, first, min(gap, granules));
+			break;
+		}
+		list_move_tail(&page->slab_list, &n->partial);
+	}
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return slab;
+}
+
+/* Make @page a shared page, with a first small slab. */
+struct slob_slab *slob_carve_new(struct kmem_cache *s, unsigned int granules, struct slab *page)
+{
+	struct slob_node *n = slob_node(slob_shared, slab_nid(page));
+	struct slob_slab *slab;
+	unsigned long flags;
+
+	INIT_LIST_HEAD(&page->slab_list);
+	page->granule_map = 0;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	page->slab_cache = slob_shared;
+	slob_count_page(n, 1);
+	slab = slob_carve_at(s, n, page, 0, granules);
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return slab;
+}
+
+/* Take back a retired small slab. Returns its page if that is now unused. */
+struct slab *slob_uncarve(struct slob_slab *slab)
+{
+	unsigned int first = offset_in_page(slob_first_slot(slab)) / SLOB_GRANULE;
+	struct slob_small *small = slob_as_small(slab);
+	unsigned int granules = small->granules;
+	struct slab *page = slob_page(slab);
+	struct slob_node *n = slob_node(slob_shared, slab_nid(page));
+	unsigned long flags;
+	u64 map;
+
+	/* Links and constructed objects are left, and the next user expects zeroes. */
+	if (want_init_on_free())
+		memset(slob_first_slot(slab), 0, slob_bytes(slab) - sizeof(*small));
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	memset(small, 0, sizeof(*small));
+	map = page->granule_map & ~slob_map_bits(first, granules);
+	slob_set_map(n, page, map, granules);
+	if (!map)
+		slob_count_page(n, -1);
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return map ? NULL : page;
+}
+
+/* @object has to lie in a small slab that cannot go away. */
+struct slob_slab *slob_small_at(struct slab *page, const void *object)
+{
+	unsigned int granule = offset_in_page(object) / SLOB_GRANULE;
+	u64 ends = ~READ_ONCE(page->granule_map) >> granule;
+
+	return &slob_small_ending(page, granule + __ffs64(ends) + 1)->slab;
+}
+
+#ifdef CONFIG_PRINTK
+/* Name the cache and the slot that info->kp_ptr points into, if there are any. */
+void slob_small_info(struct kmem_obj_info *info, struct slab *page)
+{
+	struct slob_node *n = slob_node(slob_shared, slab_nid(page));
+	u64 granule = BIT_ULL(offset_in_page(info->kp_ptr) / SLOB_GRANULE);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	if (READ_ONCE(page->slab_cache) == slob_shared &&
+	    !(slob_free_granules(page->granule_map) & granule)) {
+		struct slob_small *small = slob_as_small(slob_small_at(page, info->kp_ptr));
+		void *first = (void *)(small + 1) - small->granules * SLOB_GRANULE;
+		struct kmem_cache *s = small->slab.slab_cache;
+
+		info->kp_slab_cache = s;
+		info->kp_objp = slob_slot_around(s, first, small->slots, info->kp_ptr);
+	}
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+}
+#endif
+
+/* Whoever turns merging off wants the objects of different caches kept apart. */
+void __init slob_shared_init(void)
+{
+	static struct kmem_cache plain_cache __initdata;
+
+	if (slab_unmergeable(&plain_cache))
+		return;
+	slob_shared = slob_create_boot_cache("slob-shared", SLOB_GRANULE, 0);
+	kmem_cache->may_share = slob_may_share(kmem_cache);
+}

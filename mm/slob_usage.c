@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Segregated SLOB: /proc/slob_usage, which says where the memory of each cache
+ * goes.
+ *
+ * All but kmalloc()'s rounding follows from the counters of a cache. kfree() is
+ * not told the size of the request, and users may write all of a block, so the
+ * rounding of each live block is kept in a shadow of one byte in eight. Shadow
+ * pages come on demand and stay. They do not count as Slab, so this option
+ * barely changes what it measures.
+ */
+
+#include <linux/atomic.h>
+#include <linux/init.h>
+#include <linux/memblock.h>
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+
+#include "slob.h"
+#include "slob_hooks.h"
+
+/* The bytes in the smallest kmalloc block. */
+#define SLOB_SHADOW_SCALE	8
+
+struct slob_usage {
+	long live, rounding, free, tail, metadata;
+};
+
+static u8 **slob_shadow_pages __ro_after_init;
+static unsigned long slob_first_pfn __ro_after_init;
+static unsigned long slob_nr_shadow_pages __ro_after_init;
+
+static atomic_long_t slob_large_bytes, slob_large_unrequested;
+
+/* NULL for memory that was added after boot, or if no page is to be had. */
+static u8 *slob_shadow(const void *block, bool create)
+{
+	unsigned long pfn = page_to_pfn(virt_to_page(block)) - slob_first_pfn;
+	unsigned long index = pfn / SLOB_SHADOW_SCALE;
+	u8 *shadow;
+
+	if (index >= slob_nr_shadow_pages)
+		return NULL;
+
+	shadow = READ_ONCE(slob_shadow_pages[index]);
+	if (!shadow && create) {
+		/* The caller may hold any lock, so kswapd must not be woken. */
+		shadow = (u8 *)get_zeroed_page(__GFP_NOWARN | __GFP_NOMEMALLOC);
+		if (shadow && cmpxchg(&slob_shadow_pages[index], NULL, shadow)) {
+			free_page((unsigned long)shadow);
+			shadow = READ_ONCE(slob_shadow_pages[index]);
+		}
+	}
+	if (!shadow)
+		return NULL;
+	return shadow + (pfn % SLOB_SHADOW_SCALE * PAGE_SIZE + offset_in_page(block)) /
+			SLOB_SHADOW_SCALE;
+}
+
+/* Keep @unrequested in the shadow of a block of @size bytes, and in @total. */
+static void slob_note_rounding(atomic_long_t *total, void *block, size_t size, u32 unrequested)
+{
+	size_t width = min(size / SLOB_SHADOW_SCALE, sizeof(__le32));
+	__le32 before = 0, now = cpu_to_le32(unrequested);
+	u8 *shadow = slob_shadow(block, unrequested);
+
+	if (!shadow)
+		return;
+	memcpy(&before, shadow, width);
+	memcpy(shadow, &now, width);
+	atomic_long_add((long)unrequested - (long)le32_to_cpu(before), total);
+}
+
+void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request)
+{
+	if (object)
+		slob_note_rounding(&s->unrequested, object, s->size, s->object_size - request);
+}
+
+void slob_usage_free(struct kmem_cache *s, void *object)
+{
+	if (s->flags & SLAB_KMALLOC)
+		slob_note_rounding(&s->unrequested, object, s->size, 0);
+}
+
+void slob_usage_alloc_large(void *block, size_t request)
+{
+	size_t size = folio_size(virt_to_folio(block));
+
+	atomic_long_add(size, &slob_large_bytes);
+	slob_note_rounding(&slob_large_unrequested, block, size, size - request);
+}
+
+void slob_usage_free_large(void *block)
+{
+	size_t size = folio_size(virt_to_folio(block));
+
+	atomic_long_sub(size, &slob_large_bytes);
+	slob_note_rounding(&slob_large_unrequested, block, size, 0);
+}
+
+static void slob_add_node(struct slob_usage *usage, struct kmem_cache *s, struct slob_node *n)
+{
+	unsigned int link = s->link_offset < s->inuse ? 0 : sizeof(void *);
+	unsigned long flags, descriptors;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	descriptors = n->nr_small * sizeof(struct slob_small);
+	usage->live += n->nr_live * s->object_size;
+	usage->rounding += n->nr_live * (s->size - s->object_size - link);
+	usage->free += (n->nr_slots - n->nr_live) * s->size;
+	usage->metadata += n->nr_live * link + descriptors;
+	/* The rest of a shared page is in the rows of its users. */
+	if (s != slob_shared)
+		usage->tail += n->nr_pages * PAGE_SIZE + n->small_bytes - descriptors -
+			       n->nr_slots * s->size;
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+}
+
+static void slob_show_row(struct seq_file *m, const char *name, const struct slob_usage *usage,
+			  const atomic_long_t *unrequested)
+{
+	long rounding = atomic_long_read(unrequested);
+
+	seq_printf(m, "%-24s %10ld %10ld %10ld %10ld %10ld\n", name, usage->live - rounding,
+		   usage->rounding + rounding, usage->free, usage->tail, usage->metadata);
+}
+
+static int slob_usage_show(struct seq_file *m, void *entry)
+{
+	struct kmem_cache *s = list_entry(entry, struct kmem_cache, list);
+	struct slob_usage usage = {};
+	int nid;
+
+	if (entry == &slab_caches) {
+		seq_puts(m, "slob_usage - version: 1.0\n");
+		seq_puts(m, "# name <live> <rounding> <free> <tail> <metadata>\n");
+		usage.live = atomic_long_read(&slob_large_bytes);
+		slob_show_row(m, "kmalloc-large", &usage, &slob_large_unrequested);
+		return 0;
+	}
+
+	for (nid = 0; nid < nr_node_ids; nid++)
+		slob_add_node(&usage, s, slob_node(s, nid));
+	if (s == kmem_cache) {
+		usage.metadata += usage.live;
+		usage.live = 0;
+	}
+	slob_show_row(m, s->name, &usage, &s->unrequested);
+	return 0;
+}
+
+static void *slob_usage_start(struct seq_file *m, loff_t *position)
+{
+	mutex_lock(&slab_mutex);
+	return seq_list_start_head(&slab_caches, *position);
+}
+
+static void *slob_usage_next(struct seq_file *m, void *entry, loff_t *position)
+{
+	return seq_list_next(entry, &slab_caches, position);
+}
+
+static void slob_usage_stop(struct seq_file *m, void *entry)
+{
+	mutex_unlock(&slab_mutex);
+}
+
+static const struct seq_operations slob_usage_operations = {
+	.start = slob_usage_start,
+	.next = slob_usage_next,
+	.stop = slob_usage_stop,
+	.show = slob_usage_show,
+};
+
+/* Runs before the first kmalloc(). */
+void __init slob_usage_init(void)
+{
+	unsigned long end_pfn = PHYS_PFN(memblock_end_of_DRAM());
+	unsigned long nr_pages;
+
+	slob_first_pfn = PHYS_PFN(memblock_start_of_DRAM());
+	nr_pages = DIV_ROUND_UP(end_pfn - slob_first_pfn, SLOB_SHADOW_SCALE);
+	slob_shadow_pages = alloc_pages_exact(nr_pages * sizeof(*slob_shadow_pages),
+					      GFP_NOWAIT | __GFP_NOWARN | __GFP_ZERO);
+	if (slob_shadow_pages)
+		slob_nr_shadow_pages = nr_pages;
+	else
+		pr_warn("SLOB: too much memory to shadow: kmalloc's rounding will count as live\n");
+}
+
+static int __init slob_usage_register(void)
+{
+	return proc_create_seq("slob_usage", 0400, NULL, &slob_usage_operations) ? 0 : -ENOMEM;
+}
+fs_initcall(slob_usage_register);
