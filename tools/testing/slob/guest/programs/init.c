@@ -8,7 +8,8 @@
 #include "init.h"
 
 #define PREFIX		"<2>report: "
-#define REBOOT_MAGIC	0xfee1dead, 0x28121969
+#define REBOOT_MAGIC1	0xfee1dead
+#define REBOOT_MAGIC2	0x28121969
 #define REBOOT_RESTART	0x01234567
 
 static int kernel_log;
@@ -28,7 +29,7 @@ void report(const char *text)
 
 	for (; *text; text++) {
 		if (length == sizeof(line))
-			fail("a line of the report is too long");
+			fail("a line is too long for the log");
 		line[length++] = *text;
 		if (*text == '\n') {
 			must(write, kernel_log, line, length);
@@ -40,6 +41,6 @@ void report(const char *text)
 _Noreturn void init_end(void)
 {
 	report("@@ exit\n0\n");
-	must(reboot, REBOOT_MAGIC, REBOOT_RESTART);
+	must(reboot, REBOOT_MAGIC1, REBOOT_MAGIC2, REBOOT_RESTART);
 	fail("the reboot returned");
 }
