@@ -33,9 +33,9 @@ static inline void slob_create_kmalloc_caches(void)
 #define SLOB_CLASS_ALIGN	ARCH_DMA_MINALIGN
 #define SLOB_KEEP_APART		SLAB_NO_MERGE
 
-static inline struct kmem_cache *slob_kmalloc_cache(size_t size)
+static inline struct kmem_cache *slob_kmalloc_cache(size_t size, gfp_t gfp)
 {
-	return kmalloc_slab(size, NULL, GFP_KERNEL, 0);
+	return kmalloc_slab(size, NULL, gfp, 0);
 }
 
 #define slob_shrinker_alloc	shrinker_alloc
@@ -68,9 +68,9 @@ static inline void slob_create_kmalloc_caches(void)
 /* There is no SLAB_NO_MERGE, and this is the flag that has its effect. */
 #define SLOB_KEEP_APART		SLAB_NOLEAKTRACE
 
-static inline struct kmem_cache *slob_kmalloc_cache(size_t size)
+static inline struct kmem_cache *slob_kmalloc_cache(size_t size, gfp_t gfp)
 {
-	return kmalloc_slab(size, GFP_KERNEL);
+	return kmalloc_slab(size, gfp);
 }
 
 struct shrinker *slob_shrinker_alloc(unsigned int flags, const char *name);

@@ -3,11 +3,15 @@
  * Segregated SLOB: kmalloc size classes between the powers of two.
  *
  * The common code and the inlined kmalloc() still choose one of the usual
- * caches. For normal requests of up to a page, that choice is refined here.
+ * caches. For requests of up to a page, that choice is refined here.
  *
  * Each octave is cut into equal steps. A request that is a multiple of its step
  * is therefore a class itself, so every block keeps the alignment that kmalloc()
  * promises for its size.
+ *
+ * kmalloc_size_roundup() is not told the flags, so each kind of request needs
+ * the same sizes. Reclaimable blocks are too rare to pay for descriptors of
+ * their own: between the usual sizes they use the normal classes.
  */
 
 #include <linux/bitops.h>
@@ -21,7 +25,11 @@
 #define SLOB_NR_CLASSES		((PAGE_SHIFT - SLOB_FINEST_SHIFT - SLOB_STEPS_SHIFT + 1) << \
 				 SLOB_STEPS_SHIFT)
 
-static struct kmem_cache *slob_classes[SLOB_NR_CLASSES] __ro_after_init;
+enum slob_class_kind { SLOB_NORMAL, SLOB_RECLAIMABLE, SLOB_DMA };
+
+#define SLOB_NR_KINDS		(SLOB_DMA + IS_ENABLED(CONFIG_ZONE_DMA))
+
+static struct kmem_cache *slob_classes[SLOB_NR_KINDS][SLOB_NR_CLASSES] __ro_after_init;
 
 static __always_inline unsigned int slob_step_shift(unsigned long size)
 {
@@ -38,21 +46,27 @@ static __always_inline unsigned int slob_class_index(unsigned long size)
 /* @s is the usual kmalloc cache for @size, which is not 0. */
 struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size)
 {
-	return s->has_finer_classes ? slob_classes[slob_class_index(size)] : s;
+	return s->has_finer_classes ? slob_classes[s->class_kind][slob_class_index(size)] : s;
 }
 
-static struct kmem_cache * __init slob_create_class(unsigned int size)
+static struct kmem_cache * __init slob_new_class(enum slob_class_kind kind, unsigned int size)
 {
-	const char *name = kasprintf(GFP_NOWAIT, "kmalloc-%u", size);
-	struct kmem_cache *s = slob_create_boot_cache(name, size, SLAB_KMALLOC);
+	struct kmem_cache *s;
 
+	if (kind == SLOB_RECLAIMABLE)
+		return slob_classes[SLOB_NORMAL][slob_class_index(size)];
+	if (kind == SLOB_DMA)
+		return slob_create_boot_cache(kasprintf(GFP_NOWAIT, "dma-kmalloc-%u", size), size,
+					      SLAB_KMALLOC | SLAB_CACHE_DMA);
+
+	s = slob_create_boot_cache(kasprintf(GFP_NOWAIT, "kmalloc-%u", size), size, SLAB_KMALLOC);
 	/* A named cache of this size would lose its two-page slabs by merging. */
 	if (!slob_wants_two_pages(size))
 		s->refcount = 1;
 	return s;
 }
 
-void __init slob_create_finer_classes(void)
+static void __init slob_refine(enum slob_class_kind kind, gfp_t gfp)
 {
 	unsigned int align = max_t(unsigned int, SLOB_CLASS_ALIGN, arch_slab_minalign());
 	struct kmem_cache *class = NULL;
@@ -60,18 +74,27 @@ void __init slob_create_finer_classes(void)
 
 	/* Downwards, so that a size that cannot be a class gets the next larger one. */
 	for (size = PAGE_SIZE; size; size -= 1U << slob_step_shift(size)) {
-		struct kmem_cache *usual = slob_kmalloc_cache(size);
+		struct kmem_cache *usual = slob_kmalloc_cache(size, gfp);
 
 		if (!class || usual->size < class->size)
 			class = usual;
 		if (size < class->size && IS_ALIGNED(size, align))
-			class = slob_create_class(size);
-		slob_classes[slob_class_index(size)] = class;
+			class = slob_new_class(kind, size);
+		slob_classes[kind][slob_class_index(size)] = class;
 	}
 
 	/* Upwards, and past each cache before it starts to answer with finer ones. */
 	for (size = 1; size <= PAGE_SIZE; size = class->size + 1) {
-		class = slob_kmalloc_cache(size);
+		class = slob_kmalloc_cache(size, gfp);
+		class->class_kind = kind;
 		class->has_finer_classes = true;
 	}
+}
+
+void __init slob_create_finer_classes(void)
+{
+	slob_refine(SLOB_NORMAL, GFP_KERNEL);
+	slob_refine(SLOB_RECLAIMABLE, GFP_KERNEL | __GFP_RECLAIMABLE);
+	if (IS_ENABLED(CONFIG_ZONE_DMA))
+		slob_refine(SLOB_DMA, GFP_KERNEL | GFP_DMA);
 }

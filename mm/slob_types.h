@@ -92,6 +92,7 @@ struct kmem_cache {
 	u8 order;			/* preferred page order of a slab */
 	bool may_share;			/* may have small slabs in shared pages */
 	bool has_finer_classes;		/* see slob_kmalloc.c */
+	u8 class_kind;			/* and which of its tables has them */
 	int refcount;
 	void (*ctor)(void *object);
 	const char *name;

@@ -12,4 +12,5 @@ obj-$(CONFIG_SLAB_CONTRACT_KUNIT_TEST) += $(helpers) \
 	contract_race.o
 
 obj-$(CONFIG_SLOB_KUNIT_TEST) += $(helpers) \
-	slob_layout.o slob_spares.o slob_pressure.o slob_slabinfo.o
+	slob_layout.o slob_spares.o slob_pressure.o slob_slabinfo.o slob_classes.o \
+	slob_sharing.o

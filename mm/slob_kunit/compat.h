@@ -38,7 +38,8 @@ static inline unsigned long slabtest_reclaimed(const struct reclaim_state *state
 #define SLABTEST_DESTROY_WAITS_FOR_RCU	false
 #define SLABTEST_HAS_FREEPTR_OFFSET	false
 #define SLABTEST_LARGE_FOLLOWS_POLICY	false
-#define SLABTEST_KEEPS_USER_WINDOW	true
+#define SLABTEST_KEEPS_USER_WINDOW	\
+	(IS_ENABLED(CONFIG_HARDENED_USERCOPY) || !IS_ENABLED(CONFIG_SLOB_SEGREGATED))
 
 /* This flag also prevents merging, and otherwise matters only to kmemleak. */
 #define SLAB_NO_MERGE			SLAB_NOLEAKTRACE

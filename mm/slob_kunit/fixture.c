@@ -142,7 +142,7 @@ void *slabtest_object_start(struct kunit *test, void *address)
 	struct kmem_obj_info info = {};
 
 	__kmem_obj_info(&info, address, virt_to_slab(address));
-	KUNIT_EXPECT_PTR_EQ(test, info.kp_slab_cache, virt_to_slab(address)->slab_cache);
+	KUNIT_EXPECT_PTR_EQ(test, info.kp_slab_cache, slab_cache_of(virt_to_slab(address), address));
 	return info.kp_objp + info.kp_data_offset;
 #else
 	kunit_skip(test, "needs CONFIG_PRINTK");

@@ -93,7 +93,7 @@ static struct kmem_cache *counting_cache(struct kunit *test)
 {
 	constructed = 0;
 	constructed_with_irqs_off = 0;
-	return slabtest_create(test, 100, 0, 0, count_construction);
+	return slabtest_create(test, 100, 0, SLAB_NO_MERGE, count_construction);
 }
 
 static void a_slot_is_constructed_at_its_first_use_only(struct kunit *test)

@@ -84,6 +84,7 @@ static void counts_are_exact_with_slabs_of_two_orders(struct kunit *test)
 	struct slabtest_batch *batch = slabtest_objects(test, cache, 40);
 	struct slabtest_pins *pins;
 	unsigned long slots = 0;
+	struct slabinfo info;
 	bool served;
 
 	KUNIT_EXPECT_EQ(test, info_of(test, cache).cache_order, 1);
@@ -101,11 +102,29 @@ static void counts_are_exact_with_slabs_of_two_orders(struct kunit *test)
 	pins = slabtest_pin(test, batch);
 	for (unsigned int i = 0; i < pins->count; i++)
 		slots += folio_size(pins->folio[i]) / batch->size;
-	expect_counts(test, info_of(test, cache), batch->count, slots, pins->count);
+	info = info_of(test, cache);
+	expect_counts(test, info, batch->count, slots, pins->pages >> info.cache_order);
+	KUNIT_EXPECT_EQ(test, info.num_slabs << info.cache_order, pins->pages);
 
 	slabtest_free(batch);
 	kmem_cache_shrink(cache);
 	expect_counts(test, info_of(test, cache), 0, 0, 0);
+}
+
+static void a_shared_page_is_not_counted_for_its_users(struct kunit *test)
+{
+	struct kmem_cache *cache = slabtest_create(test, 40, 0, 0, slabtest_construct_nothing);
+	struct slabinfo info;
+
+	if (!slob_shared)
+		kunit_skip(test, "merging is off");
+
+	slabtest_objects(test, cache, 5);
+	info = info_of(test, cache);
+	KUNIT_EXPECT_EQ(test, info.active_objs, 5);
+	KUNIT_EXPECT_GE(test, info.num_objs, 5);
+	KUNIT_EXPECT_EQ(test, info.num_slabs, 0);
+	KUNIT_EXPECT_GT(test, info_of(test, slob_shared).num_slabs, 0);
 }
 
 /* Counts that are right with the list hidden cannot have come from a walk of it. */
@@ -155,6 +174,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_spare_is_not_an_active_slab),
 	KUNIT_CASE(counts_add_up_over_nodes),
 	KUNIT_CASE(counts_are_exact_with_slabs_of_two_orders),
+	KUNIT_CASE(a_shared_page_is_not_counted_for_its_users),
 	KUNIT_CASE(counting_walks_no_slabs),
 	KUNIT_CASE(names_are_unique_words),
 	{}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kmalloc classes between the powers of two.
+ */
+
+#include <linux/log2.h>
+
+#include "../slob.h"
+#include "slabtest.h"
+
+static void need_finer_classes(struct kunit *test)
+{
+	if (!slob_shared)
+		kunit_skip(test, "merging is off");
+}
+
+static size_t ksize_and_free(struct kunit *test, void *block)
+{
+	size_t usable;
+
+	KUNIT_ASSERT_NOT_NULL(test, block);
+	usable = ksize(block);
+	kfree(block);
+	return usable;
+}
+
+static void rounding_is_below_an_eighth(struct kunit *test)
+{
+	size_t finest = max3(8U, (unsigned int)SLOB_CLASS_ALIGN, arch_slab_minalign());
+
+	need_finer_classes(test);
+	for (size_t size = 1; size <= PAGE_SIZE; size++) {
+		size_t usable = ksize_and_free(test, kmalloc(size, GFP_KERNEL));
+
+		KUNIT_ASSERT_GE(test, usable, size);
+		KUNIT_ASSERT_LT_MSG(test, usable - size, max(size / 8, finest), "size %zu", size);
+	}
+}
+
+/* The BPF allocator of Linux 6.1 finds its bucket by ksize(). */
+static void the_usual_classes_stay_exact(struct kunit *test)
+{
+	for (size_t size = KMALLOC_MIN_SIZE; size <= KMALLOC_MAX_CACHE_SIZE; size *= 2)
+		if (size >= arch_slab_minalign() && size >= SLOB_CLASS_ALIGN)
+			KUNIT_EXPECT_EQ(test, kmalloc_size_roundup(size), size);
+	if (SLOB_CLASS_ALIGN <= 32) {
+		KUNIT_EXPECT_EQ(test, kmalloc_size_roundup(96), 96);
+		KUNIT_EXPECT_EQ(test, kmalloc_size_roundup(192), 192);
+	}
+}
+
+static void slab_nomerge_leaves_the_usual_classes(struct kunit *test)
+{
+	if (slob_shared)
+		kunit_skip(test, "needs slab_nomerge");
+	KUNIT_EXPECT_EQ(test, ksize_and_free(test, kmalloc(1100, GFP_KERNEL)), 2048);
+}
+
+static void a_named_cache_merges_with_a_class(struct kunit *test)
+{
+	struct kmem_cache *cache;
+
+	need_finer_classes(test);
+	cache = kmem_cache_create_usercopy(slabtest_name(), 5 * PAGE_SIZE / 64, 0, 0, 0, 64, NULL);
+	slabtest_adopt(test, cache);
+	KUNIT_EXPECT_PTR_EQ(test, cache, slob_kmalloc_cache(cache->size, GFP_KERNEL));
+}
+
+static void a_named_cache_keeps_its_two_pages(struct kunit *test)
+{
+	struct kmem_cache *cache = slabtest_create(test, 3 * PAGE_SIZE / 8, 0, 0, NULL);
+
+	KUNIT_EXPECT_EQ(test, cache->order, 1);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(rounding_is_below_an_eighth),
+	KUNIT_CASE(the_usual_classes_stay_exact),
+	KUNIT_CASE(slab_nomerge_leaves_the_usual_classes),
+	KUNIT_CASE(a_named_cache_merges_with_a_class),
+	KUNIT_CASE(a_named_cache_keeps_its_two_pages),
+	{}
+};
+
+SLABTEST_SUITE(slob_classes, cases);

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Small slabs in shared pages.
+ */
+
+#include <linux/rcupdate.h>
+#include <linux/string.h>
+
+#include "../slob.h"
+#include "slabtest.h"
+
+#define SIZE	200
+
+/* The constructor keeps it from merging, so it starts empty. */
+static struct kmem_cache *new_cache(struct kunit *test, unsigned int size, slab_flags_t flags)
+{
+	if (!slob_shared)
+		kunit_skip(test, "merging is off");
+	return slabtest_create(test, size, 0, flags, slabtest_construct_nothing);
+}
+
+static bool is_shared(const void *object)
+{
+	return virt_to_slab(object)->slab_cache == slob_shared;
+}
+
+static void *one_object(struct kunit *test, struct kmem_cache *cache)
+{
+	return slabtest_objects(test, cache, 1)->object[0];
+}
+
+static void sparse_caches_meet_in_one_page(struct kunit *test)
+{
+	void *objects[64];
+	unsigned int neighbours = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(objects); i++) {
+		objects[i] = one_object(test, new_cache(test, SIZE, 0));
+		KUNIT_EXPECT_TRUE(test, is_shared(objects[i]));
+		neighbours += i && virt_to_slab(objects[i]) == virt_to_slab(objects[i - 1]);
+	}
+	/* They may fill gaps in many pages, but some must meet. */
+	KUNIT_EXPECT_GT(test, neighbours, 0);
+}
+
+static void a_dense_cache_earns_its_own_pages(struct kunit *test)
+{
+	struct kmem_cache *cache = new_cache(test, SIZE, 0);
+	struct slabtest_batch *batch = slabtest_objects(test, cache, 200 * PAGE_SIZE / SIZE);
+	unsigned int shared = 0;
+
+	for (unsigned int i = 0; i < batch->count; i++)
+		shared += is_shared(batch->object[i]);
+	KUNIT_EXPECT_GT(test, shared, 0);
+	KUNIT_EXPECT_LT(test, shared, batch->count / 2);
+}
+
+static bool shares_with_flags(struct kunit *test, slab_flags_t flags)
+{
+	return is_shared(one_object(test, new_cache(test, SIZE, flags)));
+}
+
+static void caches_with_needs_of_their_own_never_share(struct kunit *test)
+{
+	KUNIT_EXPECT_FALSE(test, shares_with_flags(test, SLAB_NO_MERGE));
+	KUNIT_EXPECT_FALSE(test, shares_with_flags(test, SLAB_RECLAIM_ACCOUNT));
+	if (IS_ENABLED(CONFIG_ZONE_DMA))
+		KUNIT_EXPECT_FALSE(test, shares_with_flags(test, SLAB_CACHE_DMA));
+}
+
+static void every_byte_leads_to_its_object_and_cache(struct kunit *test)
+{
+	struct kmem_cache *cache = new_cache(test, SIZE, 0);
+	struct slabtest_batch *batch = slabtest_objects(test, cache, 40);
+
+	for (unsigned int i = 0; i < batch->count; i++) {
+		void *object = batch->object[i];
+
+		KUNIT_ASSERT_EQ(test, ksize(object), SIZE);
+		for (void *byte = object; byte < object + SIZE; byte += sizeof(long)) {
+			KUNIT_ASSERT_PTR_EQ(test, slab_cache_of(virt_to_slab(byte), byte), cache);
+			KUNIT_ASSERT_PTR_EQ(test, slabtest_object_start(test, byte), object);
+		}
+	}
+}
+
+static void small_slabs_keep_the_alignment_of_their_size(struct kunit *test)
+{
+	for (unsigned int size = 64; size <= PAGE_SIZE / 2; size *= 2) {
+		/* The link behind a constructed object makes up the size. */
+		struct kmem_cache *cache = new_cache(test, size - sizeof(void *), 0);
+		struct slabtest_batch *batch = slabtest_objects(test, cache, 20);
+
+		KUNIT_ASSERT_EQ(test, cache->size, size);
+		KUNIT_EXPECT_TRUE_MSG(test, slabtest_aligned(batch, size), "size %u", size);
+	}
+}
+
+static void a_type_safe_small_slab_outlasts_its_readers(struct kunit *test)
+{
+	struct kmem_cache *cache = new_cache(test, SIZE, SLAB_TYPESAFE_BY_RCU);
+	struct slabtest_batch *others = slabtest_batch(test, new_cache(test, SIZE, 0), 200);
+	struct slabtest_batch *batch = slabtest_objects(test, cache, 1);
+	void *object = batch->object[0];
+	bool intact;
+
+	KUNIT_ASSERT_TRUE(test, is_shared(object));
+	slabtest_paint(batch, SLABTEST_DIRT);
+
+	rcu_read_lock();
+	slabtest_free(batch);
+	kmem_cache_shrink(cache);
+	if (slabtest_try_fill(others, GFP_NOWAIT, NUMA_NO_NODE))
+		slabtest_paint(others, 0);
+	intact = !memchr_inv(object, SLABTEST_DIRT, SIZE);
+	rcu_read_unlock();
+
+	KUNIT_EXPECT_NOT_NULL(test, others->object[others->count - 1]);
+	KUNIT_EXPECT_TRUE(test, intact);
+}
+
+static void a_page_from_the_reserves_is_not_shared(struct kunit *test)
+{
+	/* Too large for any gap that a page in use can have. */
+	struct kmem_cache *cache = new_cache(test, PAGE_SIZE - 2 * SLOB_GRANULE, 0);
+	struct slabtest_batch *batch = slabtest_batch(test, cache, 4);
+	gfp_t gfp = SLABTEST_GFP_TRY | __GFP_MEMALLOC;
+	unsigned int from_reserves = 0;
+	bool served;
+
+	KUNIT_ASSERT_TRUE(test, cache->may_share);
+	slabtest_exhaust_memory(test, NUMA_NO_NODE);
+	served = slabtest_try_fill(batch, gfp | __GFP_THISNODE, numa_mem_id());
+	slabtest_return_memory(test);
+	KUNIT_ASSERT_TRUE(test, served);
+
+	for (unsigned int i = 0; i < batch->count; i++) {
+		if (slab_test_pfmemalloc(virt_to_slab(batch->object[i]))) {
+			from_reserves++;
+			KUNIT_EXPECT_FALSE(test, is_shared(batch->object[i]));
+		}
+	}
+	KUNIT_EXPECT_GT(test, from_reserves, 0);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(sparse_caches_meet_in_one_page),
+	KUNIT_CASE(a_dense_cache_earns_its_own_pages),
+	KUNIT_CASE(caches_with_needs_of_their_own_never_share),
+	KUNIT_CASE(every_byte_leads_to_its_object_and_cache),
+	KUNIT_CASE(small_slabs_keep_the_alignment_of_their_size),
+	KUNIT_CASE(a_type_safe_small_slab_outlasts_its_readers),
+	KUNIT_CASE(a_page_from_the_reserves_is_not_shared),
+	{}
+};
+
+SLABTEST_SUITE(slob_sharing, cases);
