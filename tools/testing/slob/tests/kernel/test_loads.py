@@ -37,5 +37,5 @@ def test_usage_adds_up_to_slab(moment, snapshots):
     rows = snapshots[moment]["usage"]
     assert {"dentry", "slob-shared", "kmalloc-large"} <= {row["name"] for row in rows}
     total = sum(size for row in rows for size in row["bytes"].values())
-    # Another process reads each of the two files, and may take or free a few slabs.
-    assert total / 1024 == pytest.approx(snapshots[moment]["slab_kb"], abs=4 * readings.PAGE_KB)
+    # Opening and reading each of the two files allocates, which can take or free a page.
+    assert total / 1024 == pytest.approx(snapshots[moment]["slab_kb"], abs=2 * readings.PAGE_KB)
