@@ -24,34 +24,41 @@ out	:= $(abspath $(O))
 mm	:= $(abspath $(MM))
 
 allocator := slob slob_cache slob_compat slob_kmalloc slob_page slob_shared slob_spare slob_numa
-support	:= runner $(basename $(wildcard stubs/*.c model/*.c))
-serial	:= $(filter-out cases/threads,$(basename $(sort $(wildcard cases/*.c))))
+usage	:= slob_usage stubs/usage model/usage cases/usage
+support	:= runner $(filter-out $(usage),$(basename $(wildcard stubs/*.c model/*.c)))
+serial	:= $(filter-out cases/threads $(usage),$(basename $(sort $(wildcard cases/*.c))))
 
 cflags	:= -std=gnu11 -Og -g1 -pthread -fno-strict-aliasing -Wall -Wmissing-prototypes -Werror \
 	   -iquote . -iquote $(mm) -I $(out)/include -include stubs/kernel.h
 asan	:= -fsanitize=address,undefined -fno-sanitize-recover=all
-full	:= -DCONFIG_NUMA -DCONFIG_SLOB_SLABINFO -DCONFIG_PRINTK -DCONFIG_DEBUG_LOCK_ALLOC
+full	:= -DCONFIG_NUMA -DCONFIG_SLOB_SLABINFO -DCONFIG_PRINTK -DCONFIG_DEBUG_LOCK_ALLOC \
+	   -DCONFIG_ZONE_DMA
 
 flags-4k	:= $(asan) -DPAGE_SHIFT=12 $(full)
-flags-16k	:= $(asan) -DPAGE_SHIFT=14 $(full)
-flags-64k	:= $(asan) -DPAGE_SHIFT=16 $(full)
+flags-16k	:= $(asan) -DPAGE_SHIFT=14 $(full) -DCONFIG_SLOB_USAGE
+flags-64k	:= $(asan) -DPAGE_SHIFT=16 $(full) -DARCH_DMA_MINALIGN=128
 flags-flat	:= $(asan) -DPAGE_SHIFT=12
 flags-threads	:= -fsanitize=thread -DPAGE_SHIFT=12 $(full)
 flags-replay	:= -O2 -DHOST_REPLAY -DPAGE_SHIFT=12 -DCONFIG_SLOB_SLABINFO
 # Debian keeps <asm/errno.h> in a folder that -m32 does not search.
 flags-replay32	:= -m32 -idirafter /usr/include/x86_64-linux-gnu $(flags-replay)
 
+extra-16k	:= $(usage)
 omit-flat	:= slob_numa cases/numa
 cases-threads	:= cases/threads
 $(foreach v,replay replay32,$(eval omit-$v := slob_numa runner model/%) \
 			    $(eval cases-$v := $(basename $(wildcard replay/*.c))))
+
+# How model/slabs.c hears that a slab begins or ends.
+wraps	:= -Wl,--wrap=slob_new_slab,--wrap=slob_release_slab,--wrap=slob_uncarve
 
 # Older sanitizer libraries die where addresses are randomised over many bits.
 no-aslr	= $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 # stubs/kernel.h declares everything, so the kernel's headers only have to
 # exist. Those that libc includes as well must stay the real ones.
-headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(allocator:%=$(mm)/%.c) $(mm)/slob*.h)
+headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(allocator:%=$(mm)/%.c) \
+		$(mm)/slob_usage.c $(mm)/slob*.h)
 headers	:= $(filter-out linux/errno.h linux/limits.h,$(sort $(headers))) slab.h internal.h
 headers	:= $(headers:%=$(out)/include/%)
 
@@ -82,10 +89,10 @@ $(out)/settings: FORCE
 
 define variant
 objects-$1 := $(patsubst %,$(out)/$1/%.o,$(filter-out $(omit-$1), \
-		$(allocator) $(support) $(or $(cases-$1),$(serial))))
+		$(allocator) $(support) $(or $(cases-$1),$(serial)) $(extra-$1)))
 
 $(out)/$1/run: $$(objects-$1)
-	@$(HOSTCC) -pthread $(flags-$1) $$^ -o $$@
+	@$(HOSTCC) -pthread $(flags-$1) $(if $(filter replay%,$1),,$(wraps)) $$^ -o $$@
 
 # The coverage callback is how stubs/lock.c counts the work under a lock.
 $(out)/$1/slob%o: $(mm)/slob%c Makefile $(out)/settings | $(headers)

@@ -70,6 +70,7 @@ static void run_in_child(const struct test_case *test)
 {
 	alarm(WATCHDOG_SECONDS);
 	random_start(test - cases);
+	slab_nomerge = test->nomerge;
 	init_on_alloc = test->init_on_alloc;
 	init_on_free = test->init_on_free;
 	model_boot(IS_ENABLED(CONFIG_NUMA) && !test->one_node ? ARRAY_SIZE(nodes) : 1);

@@ -12,7 +12,7 @@ struct test_case {
 	const char *name;
 	void (*run)(void);
 	/* How to boot. */
-	bool one_node, init_on_alloc, init_on_free;
+	bool one_node, nomerge, init_on_alloc, init_on_free;
 };
 
 void add_case(struct test_case test);

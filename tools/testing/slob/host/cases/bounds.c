@@ -16,7 +16,7 @@ struct work {
 
 static struct work measure(unsigned int partial_slabs)
 {
-	struct kmem_cache *s = new_cache(.size = PAGE_SIZE / 2);
+	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE / 2);
 	static void *halves[MANY_SLABS];
 	struct slabinfo info __maybe_unused;
 	struct work work = {};
@@ -54,7 +54,7 @@ CASE(locked_work_ignores_the_number_of_slabs)
 
 static unsigned long work_of_one_slab(unsigned int size)
 {
-	struct kmem_cache *s = new_cache(.size = size);
+	struct kmem_cache *s = new_unshared_cache(.size = size);
 
 	locked_work = 0;
 	/* Each round takes the next place among the spares, so try them all. */
@@ -73,3 +73,56 @@ static void locked_work_ignores_the_number_of_slots(void)
 	CHECK_EQ(work_of_one_slab(8), work_of_one_slab(PAGE_SIZE / 4));
 }
 CASE(locked_work_ignores_the_number_of_slots)
+
+/* Each leaves three granules of its page. A cache stays sparse for at least this many. */
+#define FILLER_SIZE	(PAGE_SIZE - 4 * SLOB_GRANULE)
+#define PER_FILLER	16
+#define FILLERS		24
+
+struct shared_work {
+	unsigned long miss, hit, free, uncarve, lookup, slabinfo;
+};
+
+static struct shared_work measure_shared(unsigned int pages)
+{
+	struct kmem_cache *large = new_cache(.size = PAGE_SIZE / 2), *small = new_cache(.size = 8);
+	struct kmem_cache *fillers[FILLERS];
+	struct slabinfo info __maybe_unused;
+	struct shared_work work = {};
+	void *object;
+
+	for (int i = 0; i < FILLERS; i++)
+		fillers[i] = new_cache(.size = FILLER_SIZE);
+	model_plug_gaps();
+	for (int i = 0; i < pages; i++)
+		CHECK(is_shared(must_alloc(fillers[i / PER_FILLER])));
+
+	/* Every page has room, and none has enough. */
+	work.miss = work_of(must_alloc(large));
+	work.hit = work_of(object = must_alloc(small));
+#ifdef CONFIG_PRINTK
+	work.lookup = work_of(model_check_address(object));
+#endif
+	work.free = work_of(model_free(object));
+	work.uncarve = work_of(model_shrink(small));
+#ifdef CONFIG_SLOB_SLABINFO
+	work.slabinfo = work_of(get_slabinfo(slob_shared, &info));
+	CHECK(info.num_slabs > pages);
+#endif
+	model_clean_up();
+	return work;
+}
+
+static void locked_work_ignores_the_number_of_shared_pages(void)
+{
+	struct shared_work few = measure_shared(PER_FILLER);
+	struct shared_work many = measure_shared(FILLERS * PER_FILLER);
+
+	CHECK_EQ(many.miss, few.miss);
+	CHECK_EQ(many.hit, few.hit);
+	CHECK_EQ(many.lookup, few.lookup);
+	CHECK_EQ(many.free, few.free);
+	CHECK_EQ(many.uncarve, few.uncarve);
+	CHECK_EQ(many.slabinfo, few.slabinfo);
+}
+CASE(locked_work_ignores_the_number_of_shared_pages)

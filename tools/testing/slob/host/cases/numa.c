@@ -15,7 +15,8 @@ static void check_dense_fallback(struct kmem_cache *s, int asked, int serving)
 
 	for (int i = 0; i < OBJECTS; i++)
 		CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, asked)), serving);
-	CHECK_EQ(page_log.held - pages, DIV_ROUND_UP(OBJECTS * OBJECT_SIZE, PAGE_SIZE));
+	/* Small slabs add their descriptors, and need not end where a page does. */
+	CHECK(page_log.held - pages <= DIV_ROUND_UP(OBJECTS * OBJECT_SIZE, PAGE_SIZE) + 2);
 	/* Insisting on a node without any memory counts as a mere wish. */
 	CHECK_EQ(!model_alloc(s, GFP_KERNEL | __GFP_THISNODE, asked), nodes[asked].has_memory);
 	model_check();
@@ -70,6 +71,7 @@ static void cpuset_fences_off_remote_slabs(void)
 	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
 
 	CHECK_EQ(node_of(model_alloc(s, GFP_KERNEL, 1)), 1);
+	model_plug_gaps();
 	nodes[0].full = true;
 	nodes[1].outside_cpuset = true;
 	CHECK(!model_alloc(s, GFP_KERNEL, NUMA_NO_NODE));
@@ -87,8 +89,37 @@ CASE(own_cpuset_places_new_slabs)
 
 static void growing_on_the_local_node_wakes_kswapd(void)
 {
-	struct page *page = page_of(must_alloc(new_cache(.size = OBJECT_SIZE)));
+	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
 
-	CHECK(page->gfp & __GFP_KSWAPD_RECLAIM);
+	model_plug_gaps();
+	CHECK(page_of(must_alloc(s))->gfp & __GFP_KSWAPD_RECLAIM);
 }
 CASE(growing_on_the_local_node_wakes_kswapd)
+
+static void each_node_has_its_own_shared_pages(void)
+{
+	struct kmem_cache *caches[8];
+	unsigned long pages;
+
+	for (int i = 0; i < ARRAY_SIZE(caches); i++)
+		caches[i] = new_cache(.size = OBJECT_SIZE);
+	model_plug_gaps();
+	pages = page_log.held;
+	for (int i = 0; i < ARRAY_SIZE(caches); i++) {
+		CHECK_EQ(node_of(model_alloc(caches[i], GFP_KERNEL, 1)), 1);
+		CHECK_EQ(node_of(model_alloc(caches[i], GFP_KERNEL, CPU_ONLY_NODE)), 0);
+	}
+	CHECK_EQ(page_log.held - pages, 2);
+}
+CASE(each_node_has_its_own_shared_pages)
+
+static void full_node_still_offers_its_gaps(void)
+{
+	struct kmem_cache *first = new_cache(.size = OBJECT_SIZE);
+	struct kmem_cache *second = new_cache(.size = OBJECT_SIZE);
+	struct page *page = page_of(model_alloc(first, GFP_KERNEL, 1));
+
+	nodes[1].full = true;
+	CHECK(page_of(model_alloc(second, GFP_KERNEL, 1)) == page);
+}
+CASE(full_node_still_offers_its_gaps)

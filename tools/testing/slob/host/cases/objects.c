@@ -43,10 +43,11 @@ static void small_kmalloc_stays_within_a_page(void)
 }
 CASE(small_kmalloc_stays_within_a_page)
 
-/* No class of today has a tail that is large enough to tempt a slab of two pages. */
+/* A tail this large would earn any other cache a slab of two pages. */
 static void finer_kmalloc_class_stays_within_a_page(void)
 {
-	struct kmem_cache *s = new_cache(.size = PAGE_SIZE * 3 / 8, .flags = SLAB_KMALLOC);
+	struct kmem_cache *s = new_cache(.size = PAGE_SIZE * 3 / 8,
+					 .flags = SLAB_KMALLOC | SLAB_NO_MERGE);
 
 	for (int i = 0; i < 6; i++)
 		CHECK((uintptr_t)must_alloc(s) % PAGE_SIZE + s->object_size <= PAGE_SIZE);
@@ -55,10 +56,10 @@ CASE(finer_kmalloc_class_stays_within_a_page)
 
 static void large_tail_earns_two_pages(void)
 {
-	CHECK_EQ(page_of(must_alloc(new_cache(.size = PAGE_SIZE * 3 / 8)))->order, 1);
+	CHECK_EQ(page_of(must_alloc(new_unshared_cache(.size = PAGE_SIZE * 3 / 8)))->order, 1);
 	/* Two pages would gain no slot here, and too little there. */
-	CHECK_EQ(page_of(must_alloc(new_cache(.size = PAGE_SIZE * 3 / 4)))->order, 0);
-	CHECK_EQ(page_of(must_alloc(new_cache(.size = PAGE_SIZE * 3 / 128)))->order, 0);
+	CHECK_EQ(page_of(must_alloc(new_unshared_cache(.size = PAGE_SIZE * 3 / 4)))->order, 0);
+	CHECK_EQ(page_of(must_alloc(new_unshared_cache(.size = PAGE_SIZE * 3 / 128)))->order, 0);
 }
 CASE(large_tail_earns_two_pages)
 
@@ -74,7 +75,7 @@ static void write_pattern(void *object)
 static void constructed_state_survives_init_on_free(void)
 {
 	struct kmem_cache_args args = { .ctor = write_pattern };
-	struct kmem_cache *s = host_create_cache(40, args, 0);
+	struct kmem_cache *s = host_create_cache(40, args, SLAB_NO_MERGE);
 	char pattern[40];
 	void *objects[3];
 
@@ -103,13 +104,16 @@ static void init_on_free_wipes_at_once(void)
 }
 CASE(init_on_free_wipes_at_once, .init_on_free = true)
 
-static void type_safe_reader_outlasts_free_and_shutdown(void)
+static void check_type_safe_reader(slab_flags_t flags)
 {
-	struct kmem_cache *s = new_cache(.size = 200, .flags = SLAB_TYPESAFE_BY_RCU);
-	unsigned long pages = page_log.held;
-	void *object = must_alloc(s);
+	struct kmem_cache *s = new_cache(.size = 200, .flags = SLAB_TYPESAFE_BY_RCU | flags);
+	unsigned long pages;
 	char seen[200];
+	void *object;
 
+	model_plug_gaps();
+	pages = page_log.held;
+	object = must_alloc(s);
 	memcpy(seen, object, sizeof(seen));
 	model_free(object);
 	CHECK(!memcmp(seen, object, sizeof(seen)));
@@ -124,12 +128,18 @@ static void type_safe_reader_outlasts_free_and_shutdown(void)
 	ASAN_UNPOISON_MEMORY_REGION(s, kmem_cache->object_size);
 	CHECK_EQ(page_log.held, pages);
 }
+
+static void type_safe_reader_outlasts_free_and_shutdown(void)
+{
+	check_type_safe_reader(0);
+	check_type_safe_reader(SLAB_NO_MERGE);
+}
 CASE(type_safe_reader_outlasts_free_and_shutdown)
 
 #ifdef CONFIG_PRINTK
 static void obj_info_finds_the_slot_but_not_the_tail(void)
 {
-	struct kmem_cache *s = new_cache(.size = 200);
+	struct kmem_cache *s = new_unshared_cache(.size = 200);
 	void *object = must_alloc(s);
 	struct slab *slab = virt_to_slab(object);
 	struct kmem_obj_info inside = {}, tail = {};

@@ -25,17 +25,14 @@ static void exercise_cache(struct cache_spec spec)
 /* Reaches the page allocator from every place that can. */
 static void scenario(void)
 {
-	unsigned int slots = slots_per_slab(kmem_cache);
 	struct cache_spec specs[] = {
 		{ .size = PAGE_SIZE / 3 },
 		{ .size = PAGE_SIZE * 5 / 8, .ctor = true },
+		{ .size = PAGE_SIZE * 5 / 8, .flags = SLAB_NO_MERGE },
 		{ .size = PAGE_SIZE / 4, .flags = SLAB_TYPESAFE_BY_RCU | SLAB_CACHE_DMA },
 		{ .size = PAGE_SIZE * 5 / 4, .flags = SLAB_RECLAIM_ACCOUNT },
 	};
 
-	/* With no descriptor left, creating a cache needs a page too. */
-	while (slots-- && !list_empty(&kmem_cache->node[0].partial))
-		must_alloc(kmem_cache);
 	for (int i = 0; i < ARRAY_SIZE(specs); i++)
 		exercise_cache(specs[i]);
 	for (size_t size = PAGE_SIZE / 2; size <= 4 * PAGE_SIZE; size *= 2) {
@@ -50,6 +47,10 @@ static void fail_each_call(bool and_later)
 	bool reached;
 
 	do {
+		/* With no gap and no descriptor left, creating a cache needs a page too. */
+		model_plug_gaps();
+		while (!list_empty(&kmem_cache->node[0].partial))
+			must_alloc(kmem_cache);
 		page_faults.call = page_log.calls + ++nth;
 		page_faults.and_later = and_later;
 		scenario();
@@ -77,14 +78,16 @@ static void sizes_up_to_a_page_need_only_order_0(void)
 
 	page_faults.fragmented = true;
 	for (unsigned int size = PAGE_SIZE / 128; size <= PAGE_SIZE; size += PAGE_SIZE / 128) {
-		struct kmem_cache *s = new_cache(.size = size);
+		struct kmem_cache *s = new_unshared_cache(.size = size);
+		struct kmem_cache *sharing = new_cache(.size = size);
 
 		prefer_more += s->order > 0;
 		must_alloc(s);
+		must_alloc(sharing);
 		CHECK(model_kmalloc(size, GFP_KERNEL, NUMA_NO_NODE));
 		model_check();
 		model_free_all(NULL);
-		CHECK(model_destroy(s));
+		CHECK(model_destroy(s) && model_destroy(sharing));
 	}
 	CHECK(prefer_more);
 }
@@ -93,13 +96,17 @@ CASE(sizes_up_to_a_page_need_only_order_0)
 static void reserves_serve_only_memalloc_callers(void)
 {
 	struct kmem_cache *s = new_cache(.size = 64);
-	unsigned long pages = page_log.held;
+	struct kmem_cache *other = new_cache(.size = 64);
 	gfp_t entitled = GFP_ATOMIC | __GFP_MEMALLOC;
+	unsigned long pages;
 	void *first;
 
+	model_plug_gaps();
+	pages = page_log.held;
 	page_faults.only_reserves = true;
 	first = model_alloc(s, entitled, NUMA_NO_NODE);
-	CHECK(page_of(first)->from_reserves);
+	CHECK(page_of(first)->from_reserves && !is_shared(first));
+	CHECK(!model_alloc(other, GFP_KERNEL, NUMA_NO_NODE));
 	CHECK(!model_alloc(s, GFP_KERNEL, NUMA_NO_NODE));
 	CHECK(!model_alloc(s, entitled | __GFP_NOMEMALLOC, NUMA_NO_NODE));
 	CHECK(page_of(model_alloc(s, entitled, NUMA_NO_NODE)) == page_of(first));
@@ -113,7 +120,7 @@ CASE(reserves_serve_only_memalloc_callers)
 
 static void nofail_reaches_only_the_smallest_order(void)
 {
-	struct kmem_cache *s = new_cache(.size = PAGE_SIZE * 5 / 8);
+	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE * 5 / 8);
 
 	CHECK_EQ(s->order, 1);
 	page_faults = (struct page_faults) { .call = 1, .and_later = true };
@@ -126,8 +133,28 @@ static void allowed_mask_limits_reclaim(void)
 {
 	struct kmem_cache *s = new_cache(.size = 64);
 
+	model_plug_gaps();
 	gfp_allowed_mask = ~(__GFP_IO | __GFP_FS);
 	CHECK_EQ(page_of(model_alloc(s, GFP_KERNEL | __GFP_THISNODE, 0))->gfp & GFP_KERNEL,
 		 __GFP_DIRECT_RECLAIM | __GFP_KSWAPD_RECLAIM);
 }
 CASE(allowed_mask_limits_reclaim)
+
+/* The model compares slabs times pages with what is held. */
+static void slabinfo_adds_up_when_two_pages_are_refused(void)
+{
+	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE * 5 / 8);
+
+	for (int i = 0; i < 8; i++) {
+		page_faults.fragmented = i % 3;
+		do {
+			CHECK_EQ(page_of(must_alloc(s))->order, !page_faults.fragmented);
+		} while (!list_empty(&s->node[0].partial));
+		model_check();
+	}
+	/* One idle page, among an even number. */
+	page_faults.fragmented = true;
+	model_free(must_alloc(s));
+	model_check();
+}
+CASE(slabinfo_adds_up_when_two_pages_are_refused)

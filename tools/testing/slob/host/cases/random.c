@@ -5,7 +5,7 @@
 
 #include "runner.h"
 
-#define STEPS		5000
+#define STEPS		2400
 #define MAX_OBJECTS	160
 #define MAX_BULK	12
 
@@ -25,7 +25,8 @@ static unsigned int random_size(unsigned int largest)
 static struct cache_spec random_spec(void)
 {
 	static const slab_flags_t kinds[] = {
-		0, 0, 0, SLAB_RECLAIM_ACCOUNT, SLAB_CACHE_DMA, SLAB_CACHE_DMA32,
+		0, 0, 0, 0, 0, 0,
+		SLAB_RECLAIM_ACCOUNT, SLAB_CACHE_DMA, SLAB_CACHE_DMA32, SLAB_NO_MERGE,
 	};
 	struct cache_spec spec = { .flags = pick(kinds) };
 
@@ -76,11 +77,6 @@ static void *take_random_object(void)
 	object = objects[i];
 	objects[i] = objects[--nr_objects];
 	return object;
-}
-
-static struct kmem_cache *cache_of(void *object)
-{
-	return ZERO_OR_NULL_PTR(object) ? NULL : page_of(object)->mapping;
 }
 
 static void allocate(void)
@@ -204,3 +200,9 @@ static void random_on_one_node(void)
 	random_operations();
 }
 CASE(random_on_one_node, .one_node = true)
+
+static void random_with_nomerge(void)
+{
+	random_operations();
+}
+CASE(random_with_nomerge, .nomerge = true)

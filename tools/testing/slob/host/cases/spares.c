@@ -34,17 +34,20 @@ static void hot_loop_stays_out_of_the_page_allocator(void)
 		{ .size = 192, .flags = SLAB_TYPESAFE_BY_RCU },
 		{ .size = 192, .flags = SLAB_CACHE_DMA },
 		{ .size = 192, .ctor = true },
+		{ .size = 192, .flags = SLAB_NO_MERGE },
 		{ .size = 5000 },
 	};
 
 	for_each_node(cpu_node) {
 		for (int i = 0; i < ARRAY_SIZE(specs); i++) {
 			struct kmem_cache *s = model_create(specs[i]);
+			int nid;
 
 			check_loop_needs_no_pages(s);
 			/* And again at the edge of a full slab. */
-			for (int j = 0; j < slots_per_slab(s); j++)
-				must_alloc(s);
+			do {
+				nid = node_of(must_alloc(s));
+			} while (!list_empty(&s->node[nid].partial));
 			check_loop_needs_no_pages(s);
 		}
 	}
@@ -67,7 +70,7 @@ CASE(newcomer_evicts_the_oldest_spare)
 
 static void slabs_in_use_fill_before_the_spare(void)
 {
-	struct kmem_cache *s = new_cache(.size = PAGE_SIZE / 2);
+	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE / 2);
 	void *objects[4];
 
 	CHECK(model_alloc_bulk(s, GFP_KERNEL, 4, objects));
@@ -99,13 +102,13 @@ static void intrude(void)
 }
 
 /* A free drops its lock between naming a spare and asking for a place for it. */
-static void interrupt_a_free(void)
+static void interrupt_a_free(struct cache_spec spec)
 {
 	void *object;
 
-	victim = new_cache(.size = PAGE_SIZE / 4);
+	victim = model_create(spec);
 	for (int i = 0; i < SLOB_SPARES; i++)
-		rivals[i] = new_cache(.size = PAGE_SIZE / 4);
+		rivals[i] = model_create(spec);
 	object = must_alloc(victim);
 	on_last_unlock = intrude;
 	model_free(object);
@@ -113,18 +116,24 @@ static void interrupt_a_free(void)
 	model_check();
 }
 
-static void budget_holds_when_a_free_is_interrupted(void)
+static void try_each_intrusion(struct cache_spec spec)
 {
 	for (intrusion = 1; intrusion < 5 * 5 * 5; intrusion++) {
 		/* The spare must have a place, or reclaim cannot find it. */
-		interrupt_a_free();
+		interrupt_a_free(spec);
 		model_reclaim(0);
 		model_clean_up();
 
 		/* And only one, or the second outlives the cache. */
-		interrupt_a_free();
+		interrupt_a_free(spec);
 		model_clean_up();
 	}
+}
+
+static void budget_holds_when_a_free_is_interrupted(void)
+{
+	try_each_intrusion((struct cache_spec) { .size = PAGE_SIZE / 4, .flags = SLAB_NO_MERGE });
+	try_each_intrusion((struct cache_spec) { .size = 24 });
 }
 CASE(budget_holds_when_a_free_is_interrupted)
 

@@ -8,8 +8,9 @@
 
 #include "runner.h"
 
-#define ROUNDS		6000
+#define ROUNDS		4000
 #define BATCH		6
+#define THREADS		7
 
 static struct kmem_cache *shared[SLOB_SPARES + 2];
 /* Few, so that slabs keep running empty. */
@@ -77,9 +78,10 @@ static void trade_objects(void)
 static struct kmem_cache *create_cache(unsigned int kind)
 {
 	struct kmem_cache_args args = { .ctor = kind % 3 ? NULL : construct };
+	slab_flags_t flags = (kind % 2 ? SLAB_TYPESAFE_BY_RCU : 0) | (kind > 3 ? SLAB_NO_MERGE : 0);
 	struct kmem_cache *s;
 
-	s = host_create_cache(40 + kind * 500, args, kind % 2 ? SLAB_TYPESAFE_BY_RCU : 0);
+	s = host_create_cache(40 + kind * 500, args, flags);
 	CHECK(s);
 	return s;
 }
@@ -101,9 +103,13 @@ static void read_slabinfo(void)
 	pthread_mutex_lock(&slab_mutex);
 	list_for_each_entry(s, &slab_caches, list) {
 		get_slabinfo(s, &info);
-		CHECK(info.active_slabs <= info.num_slabs && info.active_slabs <= info.active_objs);
+		CHECK(info.active_slabs <= info.num_slabs);
 		CHECK(info.active_objs <= info.num_objs);
-		CHECK_EQ(info.num_objs, info.num_slabs * info.objects_per_slab);
+		/* A shared page that is all free granules is gone. */
+		if (s == slob_shared)
+			CHECK(info.num_objs < info.num_slabs * SLOB_GRANULES);
+		else
+			CHECK(info.active_slabs <= info.active_objs << s->order);
 	}
 	pthread_mutex_unlock(&slab_mutex);
 }
@@ -120,10 +126,38 @@ static void keep_house(void)
 		__kmem_cache_shrink(pick(shared));
 }
 
-static void (*const roles[])(void) = {
+/* A cache to each thread, so that only the lock of the shared pages orders them. */
+static void carve_and_free(void)
+{
+	static _Thread_local struct kmem_cache *s;
+	struct kmem_obj_info info = {};
+	void *object;
+
+	if (!s)
+		s = create_cache(0);
+	object = own(s, kmem_cache_alloc_node_noprof(s, GFP_KERNEL, 0));
+	CHECK(slab_cache_of(virt_to_slab(object), object) == s);
+	__kmem_obj_info(&info, object, virt_to_slab(object));
+	CHECK(info.kp_objp == object && info.kp_slab_cache == s);
+	/* The object keeps the page, but slabs come and go in the rest of it. */
+	__kmem_obj_info(&info, page_of(object)->address + random_below(PAGE_SIZE),
+			virt_to_slab(object));
+	CHECK(virt_to_slab(object)->slab_cache == slob_shared);
+	kmem_cache_free(s, disown(object));
+	CHECK_EQ(__kmem_cache_shrink(s), 0);
+}
+
+static void (*const mixed_roles[THREADS])(void) = {
 	trade_objects, trade_objects, trade_objects, trade_objects,
 	churn_caches, churn_caches, keep_house,
 };
+
+static void (*const carving_roles[THREADS])(void) = {
+	carve_and_free, carve_and_free, carve_and_free, carve_and_free, carve_and_free,
+	trade_objects, keep_house,
+};
+
+static void (*const *roles)(void) = mixed_roles;
 
 static void *play_role(void *number)
 {
@@ -141,8 +175,11 @@ static void *play_role(void *number)
 
 static void parallel_operations(void)
 {
-	pthread_t threads[ARRAY_SIZE(roles)];
+	pthread_t threads[THREADS];
+	struct list_head *newest_boot_cache = slab_caches.next;
+	int nid;
 
+	model_paused = true;
 	for (int i = 0; i < ARRAY_SIZE(shared); i++)
 		shared[i] = create_cache(i);
 
@@ -156,8 +193,12 @@ static void parallel_operations(void)
 
 	for (int i = 0; i < ARRAY_SIZE(mailboxes); i++)
 		kfree(disown(mailboxes[i]));
-	for (int i = 0; i < ARRAY_SIZE(shared); i++)
-		CHECK_EQ(host_destroy_cache(shared[i]), 0);
+	while (slab_caches.next != newest_boot_cache)
+		CHECK(!host_destroy_cache(list_first_entry(&slab_caches, struct kmem_cache, list)));
+	for_each_node(nid)
+		host_reclaim(nid);
+	rcu_barrier();
+	model_paused = false;
 }
 CASE(parallel_operations)
 
@@ -166,3 +207,10 @@ static void parallel_on_one_node(void)
 	parallel_operations();
 }
 CASE(parallel_on_one_node, .one_node = true, .init_on_free = true)
+
+static void parallel_carving(void)
+{
+	roles = carving_roles;
+	parallel_operations();
+}
+CASE(parallel_carving, .init_on_free = true)

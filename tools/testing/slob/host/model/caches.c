@@ -68,7 +68,7 @@ struct kmem_cache *model_create(struct cache_spec spec)
 		CHECK(page_log.calls > calls && page_log.last_failed);
 		return NULL;
 	}
-	shadow_pin(s);
+	shadow_pin(s, kmem_cache->object_size);
 	check_layout(s, &spec);
 	return s;
 }
@@ -100,4 +100,16 @@ void model_reclaim(int nid)
 	CHECK_EQ(count_empty_slabs(NULL, NUMA_NO_NODE), elsewhere);
 	/* Reclaim has to hear of every page that it gained. */
 	CHECK_EQ(page_log.held + page_log.credited, pages);
+}
+
+void model_plug_gaps(void)
+{
+	/* Two granules, the least that counts as room, hold one of these. */
+	struct kmem_cache *plug = new_cache(.size = SLOB_GRANULE);
+	unsigned long calls = page_log.calls;
+
+	while (slob_shared && !list_empty(&slob_shared->node[0].partial)) {
+		CHECK(model_alloc(plug, GFP_KERNEL, 0));
+		CHECK_EQ(page_log.calls, calls);
+	}
 }

@@ -1,67 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What holds between any two calls. The walk starts from the pages that the
- * page allocator has given out, so a slab that fell off its list is found.
+ * What holds between any two calls. The walks start from the model's slabs and
+ * the page allocator's blocks, so a slab that fell off its list is found.
  */
 
 #include "runner.h"
 #include "shadow.h"
 
-#define MAX_CACHES	100
 #define NODES		ARRAY_SIZE(nodes)
 
-struct tally {
-	unsigned int slabs, empty, listed, slots, live;
+struct node_tally {
+	unsigned int slabs, listed;
 	bool holds_spare;
 };
 
 struct census {
-	unsigned int nr_caches;
-	struct kmem_cache *caches[MAX_CACHES];
-	struct tally tallies[MAX_CACHES][NODES];
 	unsigned int empty[NODES];
-	long bytes[NODES][NR_NODE_STATS];
+	unsigned long pages_in_slabinfo;
 };
 
-/* A slab that waits for a grace period no longer belongs to its cache. */
-static bool in_service(struct page *page)
-{
-	return page->page_type == PAGE_TYPE_SLAB && !host_rcu_pending(&folio_slab(page)->rcu_head);
-}
-
-unsigned int count_live(const struct kmem_cache *s)
-{
-	unsigned int live = 0;
-	struct page *page;
-
-	list_for_each_entry(page, &held_blocks, link)
-		if (shadow_of(page)->cache == s)
-			live += page->shadow->nr_live;
-	return live;
-}
-
-/* NULL stands for all caches, and NUMA_NO_NODE for all nodes. */
-unsigned int count_empty_slabs(const struct kmem_cache *s, int nid)
-{
-	unsigned int empty = 0;
-	struct page *page;
-
-	list_for_each_entry(page, &held_blocks, link)
-		empty += !shadow_of(page)->nr_live && in_service(page) &&
-			 (!s || page->shadow->cache == s) &&
-			 (nid == NUMA_NO_NODE || page->zone->nid == nid);
-	return empty;
-}
-
 /* Live, freed and fresh slots make up the slab. A loop in the list breaks the sum. */
-static void check_slab(struct slab *slab, const struct shadow *shadow)
+static void check_slab(const struct shadow *shadow)
 {
+	struct slob_slab *slab = shadow->descriptor;
 	struct kmem_cache *s = shadow->cache;
 	unsigned int slots = slab->inuse + slab->fresh;
 
 	CHECK(slab->slab_cache == s);
+	CHECK_EQ(slab->small, shadow->small);
+	CHECK_EQ(slob_slots(slab), shadow->nr_slots);
+	CHECK(slob_first_slot(slab) == shadow->first);
 	CHECK_EQ(slab->inuse, shadow->nr_live);
-	CHECK_EQ(!!slab_test_pfmemalloc(slab), slab_page(slab)->from_reserves);
+	CHECK_EQ(!!slab_test_pfmemalloc(shadow->page), shadow->page->from_reserves);
 	for (void *object = slab->freelist; object; object = slob_get_link(s, object)) {
 		const struct slot *slot = slot_of(object);
 
@@ -73,117 +43,132 @@ static void check_slab(struct slab *slab, const struct shadow *shadow)
 	CHECK_EQ(shadow->nr_seen + slab->fresh, shadow->nr_slots);
 }
 
-static void count_slab(struct census *census, struct slab *slab, const struct shadow *shadow)
+static void count_slab(struct census *census, struct tally *tally, struct node_tally *per_node,
+		       const struct shadow *shadow)
 {
-	int nid = slab_nid(slab), i = 0;
-	struct tally *tally;
-	bool is_spare;
+	unsigned int pages = shadow->small ? 0 : shadow->bytes / PAGE_SIZE;
+	int nid = shadow->page->zone->nid;
+	bool is_spare = shadow->descriptor == shadow->cache->node[nid].spare;
 
-	while (census->caches[i] != shadow->cache)
-		CHECK(++i < census->nr_caches);
-	tally = &census->tallies[i][nid];
-	is_spare = slab == shadow->cache->node[nid].spare;
-
-	tally->slabs++;
 	tally->slots += shadow->nr_slots;
 	tally->live += shadow->nr_live;
-	tally->listed += shadow->nr_live < shadow->nr_slots;
-	tally->holds_spare |= is_spare;
+	tally->pages += pages;
+	per_node[nid].slabs++;
+	per_node[nid].listed += shadow->nr_live < shadow->nr_slots;
+	per_node[nid].holds_spare |= is_spare;
 	if (!shadow->nr_live) {
-		CHECK(is_spare && !slab_page(slab)->from_reserves);
-		CHECK(slab_size(slab) <= KMALLOC_MAX_CACHE_SIZE);
+		CHECK(is_spare && !shadow->page->from_reserves);
+		CHECK(shadow->bytes <= KMALLOC_MAX_CACHE_SIZE);
 		CHECK(++census->empty[nid] <= SLOB_SPARES);
-		tally->empty++;
-	}
-}
-
-static void count_block(struct census *census, struct page *page)
-{
-	const struct shadow *shadow = shadow_of(page);
-	bool reclaimable = shadow->flags & SLAB_RECLAIM_ACCOUNT;
-	int item = reclaimable ? NR_SLAB_RECLAIMABLE_B : NR_SLAB_UNRECLAIMABLE_B;
-
-	census->bytes[page->zone->nid][item] += PAGE_SIZE << page->order;
-	if (in_service(page)) {
-		check_slab(folio_slab(page), shadow);
-		count_slab(census, folio_slab(page), shadow);
-	} else if (shadow->cache) {
-		CHECK(!shadow->nr_live && (shadow->flags & SLAB_TYPESAFE_BY_RCU));
-	} else {
-		CHECK_EQ(shadow->nr_live, 1);
+		tally->idle_pages += pages;
 	}
 }
 
 static unsigned int check_list(struct list_head *list, struct kmem_cache *s, int nid, bool reserve)
 {
 	unsigned int length = 0;
-	struct slab *slab;
+	struct slob_slab *slab;
 
 	list_for_each_entry(slab, list, slab_list) {
-		const struct shadow *shadow = slab_page(slab)->shadow;
+		const struct shadow *shadow = shadow_at(slob_first_slot(slab));
 
-		CHECK(shadow && shadow->cache == s && shadow->nr_live < shadow->nr_slots);
-		CHECK(slab_nid(slab) == nid && slab_page(slab)->from_reserves == reserve);
+		CHECK(shadow && shadow->descriptor == slab && !shadow->retired);
+		CHECK(shadow->cache == s && shadow->nr_live < shadow->nr_slots);
+		CHECK(shadow->page->zone->nid == nid && shadow->page->from_reserves == reserve);
 		CHECK(++length <= s->node[nid].nr_slabs);
 	}
 	return length;
 }
 
-static void check_slabinfo(struct kmem_cache *s, const struct tally *tallies)
+static void check_slabinfo(struct census *census, struct kmem_cache *s, const struct tally *want)
 {
 #ifdef CONFIG_SLOB_SLABINFO
-	struct slabinfo got, want = {};
+	bool whole_slabs = !(want->pages % BIT(s->order)) && !(want->idle_pages % BIT(s->order));
+	struct slabinfo got;
 
-	for (int nid = 0; nid < nr_node_ids; nid++) {
-		want.active_objs += tallies[nid].live;
-		want.num_objs += tallies[nid].slots;
-		want.active_slabs += tallies[nid].slabs - tallies[nid].empty;
-		want.num_slabs += tallies[nid].slabs;
-	}
 	memset(&got, 0xff, sizeof(got));
 	get_slabinfo(s, &got);
-	CHECK_EQ(got.active_objs, want.active_objs);
-	CHECK_EQ(got.num_objs, want.num_objs);
-	CHECK_EQ(got.active_slabs, want.active_slabs);
-	CHECK_EQ(got.num_slabs, want.num_slabs);
-	CHECK_EQ(got.objects_per_slab, slots_per_slab(s));
-	CHECK_EQ(got.cache_order, s->order);
+	CHECK_EQ(got.active_objs, want->live);
+	CHECK_EQ(got.num_objs, want->slots);
+	CHECK_EQ(got.cache_order, whole_slabs ? s->order : 0);
+	CHECK_EQ(got.num_slabs << got.cache_order, want->pages);
+	CHECK_EQ(got.active_slabs << got.cache_order, want->pages - want->idle_pages);
+	CHECK_EQ(got.objects_per_slab, (PAGE_SIZE << got.cache_order) / s->size);
+	census->pages_in_slabinfo += got.num_slabs << got.cache_order;
 #endif
 }
 
-static void check_cache(struct kmem_cache *s, const struct tally *tallies)
+static void check_cache(struct census *census, struct kmem_cache *s)
 {
+	struct list_head *slabs = slabs_of(s);
+	struct node_tally per_node[NODES] = {};
+	struct tally tally = {};
+	struct shadow *shadow;
+
+	list_for_each_entry(shadow, slabs, link) {
+		check_slab(shadow);
+		count_slab(census, &tally, per_node, shadow);
+	}
 	for (int nid = 0; nid < nr_node_ids; nid++) {
 		struct slob_node *n = &s->node[nid];
 
-		CHECK_EQ(n->nr_slabs, tallies[nid].slabs);
-		CHECK_EQ(!!n->spare, tallies[nid].holds_spare);
-		CHECK_EQ(check_list(&n->partial, s, nid, false) +
-			 check_list(&n->reserve, s, nid, true), tallies[nid].listed);
+		CHECK_EQ(n->nr_slabs, per_node[nid].slabs);
+		CHECK_EQ(!!n->spare, per_node[nid].holds_spare);
+		if (s == slob_shared)
+			check_shared_pages(nid, &tally);
+		else
+			CHECK_EQ(check_list(&n->partial, s, nid, false) +
+				 check_list(&n->reserve, s, nid, true), per_node[nid].listed);
 	}
-	check_slabinfo(s, tallies);
+	check_slabinfo(census, s, &tally);
+}
+
+/* Returns the pages that no cache has: large blocks, and slabs that wait for RCU. */
+static unsigned long check_blocks(void)
+{
+	long bytes[NODES][NR_NODE_STATS] = {};
+	unsigned long without_cache = 0;
+	struct page *page;
+
+	list_for_each_entry(page, &held_blocks, link) {
+		int item = NR_SLAB_UNRECLAIMABLE_B;
+		const struct shadow *own;
+
+		CHECK(page->shadow);
+		own = page->shadow->shared ? NULL : page->shadow->owner[0];
+		if (own && (own->flags & SLAB_RECLAIM_ACCOUNT))
+			item = NR_SLAB_RECLAIMABLE_B;
+		bytes[page->zone->nid][item] += PAGE_SIZE << page->order;
+		if (own && (own->retired || !own->cache)) {
+			CHECK(own->retired ? host_rcu_pending(&own->descriptor->rcu_head) :
+					     own->nr_live);
+			without_cache += BIT(page->order);
+		}
+	}
+	for (int nid = 0; nid < NODES; nid++)
+		for (int item = 0; item < NR_NODE_STATS; item++)
+			CHECK_EQ(nodes[nid].stat[item], bytes[nid][item]);
+	return without_cache;
 }
 
 void model_check(void)
 {
+	unsigned long without_cache = check_blocks();
 	struct census census = {};
 	struct kmem_cache *s;
-	struct page *page;
 	struct slot *slot;
 
-	CHECK(host_no_lock_held());
-	list_for_each_entry(s, &slab_caches, list) {
-		CHECK(census.nr_caches < MAX_CACHES);
-		census.caches[census.nr_caches++] = s;
-	}
-	list_for_each_entry(page, &held_blocks, link)
-		count_block(&census, page);
-	for (int i = 0; i < census.nr_caches; i++)
-		check_cache(census.caches[i], census.tallies[i]);
-	for (int nid = 0; nid < NODES; nid++)
-		for (int item = 0; item < NR_NODE_STATS; item++)
-			CHECK_EQ(nodes[nid].stat[item], census.bytes[nid][item]);
+	CHECK(host_no_lock_held() && !model_paused);
+	list_for_each_entry(s, &slab_caches, list)
+		check_cache(&census, s);
+	if (IS_ENABLED(CONFIG_SLOB_SLABINFO))
+		CHECK_EQ(census.pages_in_slabinfo + without_cache, page_log.held);
 	list_for_each_entry(slot, &live_slots, link)
 		shadow_check_edges(slot);
+#ifdef CONFIG_SLOB_USAGE
+	/* Printing and parsing every row is too slow for every step. */
+	if (one_in(32))
+		model_check_usage();
+#endif
 	next_step();
 }

@@ -23,10 +23,13 @@ void model_clean_up(void);
 
 struct kmem_cache *model_create(struct cache_spec spec);
 #define new_cache(...)	model_create((struct cache_spec) { __VA_ARGS__ })
+#define new_unshared_cache(...)	new_cache(.flags = SLAB_NO_MERGE, __VA_ARGS__)
 /* Returns false if the cache still has objects, and so lives on. */
 bool model_destroy(struct kmem_cache *s);
 void model_shrink(struct kmem_cache *s);
 void model_reclaim(int nid);
+/* Fills the shared pages of node 0, so that the next small slab needs a new one. */
+void model_plug_gaps(void);
 
 void *model_alloc(struct kmem_cache *s, gfp_t gfp, int node);
 void *model_kmalloc(size_t size, gfp_t gfp, int node);
@@ -39,6 +42,18 @@ void model_free_all(struct kmem_cache *s);
 
 /* Compares the whole heap with the record, and counts as one step. */
 void model_check(void);
+void model_check_usage(void);
+/* Asks the allocator about an address in a slab or in a shared page. */
+void model_check_address(void *address);
+
+/* For threads. Slabs that begin while this is set have to end before it is cleared. */
+extern bool model_paused;
+
+/* According to the record. Only slab objects have a cache. */
+struct kmem_cache *cache_of(const void *object);
+bool is_shared(const void *object);
+
+bool is_zeroed(const void *memory, size_t bytes);
 
 /* For a case that is about something else: an allocation that has to work. */
 static inline void *must_alloc(struct kmem_cache *s)
@@ -56,6 +71,5 @@ static inline struct page *page_of(const void *object)
 }
 
 #define node_of(object)		(page_of(object)->zone->nid)
-#define slots_per_slab(s)	((PAGE_SIZE << (s)->order) / (s)->size)
 
 #endif

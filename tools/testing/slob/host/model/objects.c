@@ -11,6 +11,7 @@
 
 struct request {
 	struct kmem_cache *cache;
+	size_t size;
 	gfp_t gfp;
 	int nid;
 	bool has_slot;			/* on that node, before the call */
@@ -30,18 +31,20 @@ static bool has_slot_for(struct kmem_cache *s, gfp_t gfp, int nid)
 	       (!list_empty(&s->node[nid].reserve) && gfp_pfmemalloc_allowed(gfp));
 }
 
-static struct request ask(struct kmem_cache *s, gfp_t gfp, int node)
+static struct request ask(struct kmem_cache *s, size_t size, gfp_t gfp, int node)
 {
 	int nid = node == NUMA_NO_NODE ? numa_mem_id() : node;
 
-	return (struct request) { s, gfp, nid, has_slot_for(s, gfp, nid), page_log.calls };
+	return (struct request) { s, size, gfp, nid, has_slot_for(s, gfp, nid), page_log.calls };
 }
 
-static void accept_object(struct kmem_cache *s, gfp_t gfp, void *object)
+static void accept_object(struct kmem_cache *s, size_t size, gfp_t gfp, void *object)
 {
 	struct page *page = page_of(object);
 
-	CHECK(shadow_of(page)->cache == s);
+	CHECK(slot_of(object)->shadow->cache == s);
+	model_check_address(object);
+	model_check_address(object + s->size - 1);
 	CHECK_EQ((uintptr_t)object % s->align, 0);
 	/* Cache merging takes the alignment of the stride for granted. */
 	CHECK_EQ((uintptr_t)object % (s->size & -s->size), 0);
@@ -51,7 +54,7 @@ static void accept_object(struct kmem_cache *s, gfp_t gfp, void *object)
 	/* A larger slab than needed is not worth reclaim, reserves or a warning. */
 	if (page->order > get_order(s->size))
 		CHECK_EQ(page->gfp & GFP_RECLAIM_MASK, __GFP_NOWARN | __GFP_NOMEMALLOC);
-	shadow_take(object, gfp);
+	shadow_take(object, size, gfp);
 }
 
 static bool is_bound(const struct request *req)
@@ -100,13 +103,13 @@ static void *judge(const struct request *req, void *object)
 	}
 	if (node_must_serve(req))
 		CHECK_EQ(node_of(object), req->nid);
-	accept_object(req->cache, req->gfp, object);
+	accept_object(req->cache, req->size, req->gfp, object);
 	return object;
 }
 
 void *model_alloc(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	struct request req = ask(s, gfp, node);
+	struct request req = ask(s, s->object_size, gfp, node);
 
 	if (node != NUMA_NO_NODE || one_in(3))
 		return judge(&req, kmem_cache_alloc_node_noprof(s, gfp, node));
@@ -129,7 +132,7 @@ static void *call_kmalloc(size_t size, gfp_t gfp, int node)
 	if (size > KMALLOC_MAX_CACHE_SIZE)
 		return anywhere ? __kmalloc_large_noprof(size, gfp) :
 				  __kmalloc_large_node_noprof(size, gfp, node);
-	s = kmalloc_slab(size, NULL, gfp, 0);
+	s = host_usual_kmalloc_cache(size, gfp);
 	return anywhere ? __kmalloc_cache_noprof(s, gfp, size) :
 			  __kmalloc_cache_node_noprof(s, gfp, node, size);
 }
@@ -148,7 +151,8 @@ static void *kmalloc_large(size_t size, gfp_t gfp, int node)
 
 	if (node != NUMA_NO_NODE && (gfp & __GFP_THISNODE))
 		CHECK_EQ(node_of(block), node);
-	shadow_take(block, gfp);
+	shadow_add_large(block);
+	shadow_take(block, size, gfp);
 	return block;
 }
 
@@ -160,7 +164,7 @@ void *model_kmalloc(size_t size, gfp_t gfp, int node)
 	if (size > KMALLOC_MAX_CACHE_SIZE)
 		return kmalloc_large(size, gfp, node);
 
-	req = ask(kmalloc_slab(size ?: 1, NULL, gfp, 0), gfp, node);
+	req = ask(kmalloc_slab(size ?: 1, NULL, gfp, 0), size, gfp, node);
 	block = call_kmalloc(size, gfp, node);
 	if (!size) {
 		CHECK(block == ZERO_SIZE_PTR);
@@ -181,7 +185,7 @@ bool model_alloc_bulk(struct kmem_cache *s, gfp_t gfp, size_t count, void **obje
 	}
 	CHECK_EQ(got, count);
 	for (size_t i = 0; i < count; i++)
-		accept_object(s, gfp, objects[i]);
+		accept_object(s, s->object_size, gfp, objects[i]);
 	return true;
 }
 

@@ -3,8 +3,6 @@
  * Who owns each slot, and what it has to contain.
  */
 
-#include <stdlib.h>
-
 #include "runner.h"
 #include "shadow.h"
 
@@ -17,17 +15,9 @@ LIST_HEAD(live_slots);
 static char noise[KMALLOC_MAX_SIZE + WINDOWS];
 static char zeroes[KMALLOC_MAX_SIZE];
 
-static void page_leaves(struct page *page)
+bool is_zeroed(const void *memory, size_t bytes)
 {
-	struct shadow *shadow = page->shadow;
-
-	if (!shadow)
-		return;
-	CHECK_EQ(shadow->nr_live, 0);
-	if (shadow->flags & SLAB_TYPESAFE_BY_RCU)
-		CHECK(in_rcu_callback);
-	free(shadow);
-	page->shadow = NULL;
+	return !memcmp(memory, zeroes, bytes);
 }
 
 void shadow_init(void)
@@ -36,68 +26,51 @@ void shadow_init(void)
 		noise[i] = 1 + random_below(255);
 	for (size_t i = WINDOWS; i < sizeof(noise); i += WINDOWS)
 		memcpy(noise + i, noise, min(WINDOWS, sizeof(noise) - i));
-	on_page_free = page_leaves;
+	on_page_free = shadow_page_leaves;
 	on_boot_object = shadow_pin;
-}
-
-struct shadow *shadow_of(struct page *page)
-{
-	unsigned int bytes = PAGE_SIZE << page->order;
-	struct shadow head = { .stride = bytes, .usable = bytes };
-
-	if (page->shadow)
-		return page->shadow;
-
-	if (page->page_type == PAGE_TYPE_SLAB) {
-		head.cache = folio_slab(page)->slab_cache;
-		head.flags = head.cache->flags;
-		head.stride = head.cache->size;
-		head.usable = head.cache->inuse;
-	}
-	head.nr_slots = bytes / head.stride;
-	page->shadow = calloc(1, sizeof(head) + head.nr_slots * sizeof(struct slot));
-	CHECK(page->shadow);
-	*page->shadow = head;
-	return page->shadow;
 }
 
 /* Whole slots of one stride, each with one owner: so nothing can overlap. */
 struct slot *slot_of(const void *object)
 {
-	struct page *page = page_of(object);
-	struct shadow *shadow = shadow_of(page);
-	size_t offset = object - page->address;
+	struct shadow *shadow = shadow_at(object);
 	struct slot *slot;
+	size_t offset;
 
+	CHECK(shadow && !shadow->retired);
+	offset = object - shadow->first;
 	CHECK_EQ(offset % shadow->stride, 0);
 	CHECK(offset / shadow->stride < shadow->nr_slots);
 	slot = &shadow->slots[offset / shadow->stride];
 	if (!slot->object) {
 		slot->object = (void *)object;
 		slot->shadow = shadow;
+		INIT_LIST_HEAD(&slot->slabs);
 		shadow->nr_seen++;
 	}
 	return slot;
 }
 
-static struct slot *set_live(void *object, bool live)
+static struct slot *set_live(void *object, bool live, size_t requested)
 {
 	struct slot *slot = slot_of(object);
 
 	CHECK(slot->live != live);
 	slot->live = live;
 	slot->shadow->nr_live += live ? 1 : -1;
+	slot->shadow->requested += requested - slot->requested;
+	slot->requested = requested;
 	return slot;
 }
 
-void shadow_pin(void *object)
+void shadow_pin(void *object, size_t requested)
 {
-	set_live(object, true);
+	set_live(object, true, requested);
 }
 
 void shadow_unpin(void *object)
 {
-	set_live(object, false);
+	set_live(object, false, 0);
 }
 
 /* All of ksize(), which the owner may use. */
@@ -138,16 +111,16 @@ static bool keeps_contents(const struct kmem_cache *s)
 	return s && (s->ctor || (s->flags & SLAB_TYPESAFE_BY_RCU));
 }
 
-void shadow_take(void *object, gfp_t gfp)
+void shadow_take(void *object, size_t requested, gfp_t gfp)
 {
-	struct slot *slot = set_live(object, true);
+	struct slot *slot = set_live(object, true, requested);
 	struct kmem_cache *s = slot->shadow->cache;
 
 	if (s && s->ctor)
 		CHECK(slot->contents);
 
 	if ((gfp & __GFP_ZERO) || (!keeps_contents(s) && (init_on_alloc || init_on_free)))
-		CHECK(!memcmp(object, zeroes, s ? s->object_size : slot->shadow->usable));
+		CHECK(is_zeroed(object, s ? s->object_size : slot->shadow->usable));
 	else if (keeps_contents(s) && slot->contents)
 		check_survived_free(slot);
 
@@ -157,7 +130,7 @@ void shadow_take(void *object, gfp_t gfp)
 
 void shadow_give_back(void *object)
 {
-	struct slot *slot = set_live(object, false);
+	struct slot *slot = set_live(object, false, 0);
 
 	CHECK(intact(slot, 0, slot->shadow->usable));
 	list_del(&slot->link);

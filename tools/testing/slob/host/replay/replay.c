@@ -42,6 +42,10 @@ static void ignore_object(void *object)
 {
 }
 
+static void ignore_boot_object(void *object, size_t size)
+{
+}
+
 static void ignore_page(struct page *page)
 {
 }
@@ -118,7 +122,7 @@ static void replay(const struct trace *trace)
 	struct kmem_cache *s;
 
 	CHECK(objects);
-	on_boot_object = ignore_object;
+	on_boot_object = ignore_boot_object;
 	on_page_free = ignore_page;
 	host_boot(1);
 	list_for_each_entry(s, &slab_caches, list)
@@ -134,8 +138,8 @@ static void replay(const struct trace *trace)
 			objects[i] = allocate(c, caches[event->cache], event->request);
 			live += objects[i] ? event->request ?: c->size : 0;
 		} else if (objects[event->birth]) {
-			kfree(objects[event->birth]);
 			live -= event->request ?: c->size;
+			kfree(objects[event->birth]);
 			rcu_barrier();
 		}
 		peak = max(peak, page_log.held);

@@ -11,7 +11,7 @@ bool slab_nomerge;
 LIST_HEAD(slab_caches);
 pthread_mutex_t slab_mutex = PTHREAD_MUTEX_INITIALIZER;
 struct kmem_cache *kmem_cache;
-void (*on_boot_object)(void *object);
+void (*on_boot_object)(void *object, size_t size);
 
 static const slab_flags_t kmalloc_kinds[] = { 0, SLAB_RECLAIM_ACCOUNT, SLAB_CACHE_DMA };
 static struct kmem_cache *kmalloc_caches[ARRAY_SIZE(kmalloc_kinds)][PAGE_SHIFT + 1];
@@ -109,14 +109,19 @@ void create_kmalloc_caches(void)
 	slab_state = UP;
 }
 
-struct kmem_cache *kmalloc_slab(size_t size, void *buckets, gfp_t gfp, unsigned long caller)
+struct kmem_cache *host_usual_kmalloc_cache(size_t size, gfp_t gfp)
 {
 	struct kmem_cache **s = kmalloc_caches[gfp & GFP_DMA ? 2 : !!(gfp & __GFP_RECLAIMABLE)];
 
 	CHECK(size && size <= KMALLOC_MAX_CACHE_SIZE);
 	while ((*s)->object_size < size)
 		s++;
-	return kmalloc_finer_class(*s, size);
+	return *s;
+}
+
+struct kmem_cache *kmalloc_slab(size_t size, void *buckets, gfp_t gfp, unsigned long caller)
+{
+	return kmalloc_finer_class(host_usual_kmalloc_cache(size, gfp), size);
 }
 
 gfp_t kmalloc_fix_flags(gfp_t gfp)
@@ -130,7 +135,7 @@ void *kcalloc(size_t count, size_t size, gfp_t gfp)
 {
 	void *table = __kmalloc_noprof(count * size, gfp | __GFP_ZERO);
 
-	on_boot_object(table);
+	on_boot_object(table, count * size);
 	return table;
 }
 
@@ -138,7 +143,7 @@ void *kmem_cache_zalloc(struct kmem_cache *s, gfp_t gfp)
 {
 	void *object = kmem_cache_alloc_noprof(s, gfp | __GFP_ZERO);
 
-	on_boot_object(object);
+	on_boot_object(object, s->object_size);
 	return object;
 }
 

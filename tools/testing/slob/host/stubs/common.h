@@ -17,7 +17,9 @@ typedef unsigned int __bitwise slab_flags_t;
 #define SLAB_KMALLOC		BIT(4)
 #define SLAB_NO_MERGE		BIT(5)
 
+#ifndef ARCH_DMA_MINALIGN
 #define ARCH_DMA_MINALIGN	8
+#endif
 #define arch_slab_minalign()	8
 #define KMALLOC_MAX_CACHE_SIZE	(2 * PAGE_SIZE)
 #define KMALLOC_MAX_SIZE	(PAGE_SIZE << MAX_PAGE_ORDER)
@@ -69,7 +71,7 @@ extern struct list_head slab_caches;
 extern pthread_mutex_t slab_mutex;
 extern struct kmem_cache *kmem_cache;
 extern bool slab_nomerge;
-extern void (*on_boot_object)(void *object);
+extern void (*on_boot_object)(void *object, size_t size);
 
 void host_boot(unsigned int nr_nodes);
 struct kmem_cache *host_create_cache(unsigned int size, struct kmem_cache_args args,
@@ -78,6 +80,8 @@ int host_destroy_cache(struct kmem_cache *s);
 void create_boot_cache(struct kmem_cache *s, const char *name, unsigned int size,
 		       slab_flags_t flags, unsigned int useroffset, unsigned int usersize);
 void create_kmalloc_caches(void);
+/* What an inlined kmalloc() picks, knowing nothing of finer classes. */
+struct kmem_cache *host_usual_kmalloc_cache(size_t size, gfp_t gfp);
 struct kmem_cache *kmalloc_slab(size_t size, void *buckets, gfp_t gfp, unsigned long caller);
 gfp_t kmalloc_fix_flags(gfp_t gfp);
 void *kcalloc(size_t count, size_t size, gfp_t gfp);

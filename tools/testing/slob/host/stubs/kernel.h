@@ -16,6 +16,9 @@
 #include "node.h"
 #include "page.h"
 #include "callbacks.h"
+#ifdef CONFIG_SLOB_USAGE
+#include "usage.h"
+#endif
 #include "common.h"
 
 #endif

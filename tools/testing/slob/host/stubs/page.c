@@ -8,10 +8,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define ZONE_PAGES	((256UL << 20) / PAGE_SIZE)
-#define ALL_PAGES	(HOST_ZONES * ZONE_PAGES)
 #define JUNK		0xa4
 
+void *host_memory;
 struct page_faults page_faults;
 struct page_log page_log;
 LIST_HEAD(held_blocks);
@@ -23,7 +22,6 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct list_head free_blocks[HOST_ZONES][MAX_PAGE_ORDER + 1];
 static unsigned long pages_carved[HOST_ZONES];
 static struct page *mem_map;
-static void *memory;
 
 static void *map(size_t bytes, size_t align)
 {
@@ -36,8 +34,8 @@ static void *map(size_t bytes, size_t align)
 
 void host_pages_init(void)
 {
-	memory = map(ALL_PAGES * PAGE_SIZE, PAGE_SIZE << MAX_PAGE_ORDER);
-	mem_map = map(ALL_PAGES * sizeof(*mem_map), 1);
+	host_memory = map(HOST_PAGES * PAGE_SIZE, PAGE_SIZE << MAX_PAGE_ORDER);
+	mem_map = map(HOST_PAGES * sizeof(*mem_map), 1);
 	for (int i = 0; i < HOST_ZONES; i++)
 		for (int order = 0; order <= MAX_PAGE_ORDER; order++)
 			INIT_LIST_HEAD(&free_blocks[i][order]);
@@ -52,7 +50,7 @@ static struct page *carve_block(int zone, unsigned int order)
 	CHECK(pages_carved[zone] <= ZONE_PAGES);
 	for (int i = 1; i < BIT(order); i++)
 		page[i].compound_head = (unsigned long)page | PAGE_TAIL;
-	page->address = memory + (page - mem_map) * PAGE_SIZE;
+	page->address = host_memory + (page - mem_map) * PAGE_SIZE;
 	page->zone = &zones[zone];
 	page->order = order;
 	return page;
@@ -173,10 +171,10 @@ void __free_pages(struct page *page, unsigned int order)
 
 struct folio *virt_to_folio(const void *address)
 {
-	unsigned long pfn = ((uintptr_t)address - (uintptr_t)memory) >> PAGE_SHIFT;
+	unsigned long pfn = ((uintptr_t)address - (uintptr_t)host_memory) >> PAGE_SHIFT;
 	struct page *page;
 
-	CHECK(pfn < ALL_PAGES);
+	CHECK(pfn < HOST_PAGES);
 	page = &mem_map[pfn];
 	/* A slab keeps its list here, which is fine while the low bit stays clear. */
 	if (data_race(page->compound_head) & PAGE_TAIL)

@@ -7,6 +7,8 @@
 
 #define PAGE_SIZE	(1UL << PAGE_SHIFT)
 #define MAX_PAGE_ORDER	5
+#define ZONE_PAGES	((256UL << 20) / PAGE_SIZE)
+#define HOST_PAGES	(HOST_ZONES * ZONE_PAGES)
 
 #define PAGE_TAIL	1UL	/* in compound_head */
 #define PAGE_PFMEMALLOC	2UL	/* likewise */
@@ -31,7 +33,7 @@ struct page {
 	unsigned int order;
 	gfp_t gfp;
 	bool from_reserves;
-	struct shadow *shadow;		/* for the model */
+	struct page_shadow *shadow;	/* for the model */
 };
 
 struct folio {
@@ -53,6 +55,7 @@ struct page_log {
 	bool last_failed;
 };
 
+extern void *host_memory;
 extern struct page_faults page_faults;
 extern struct page_log page_log;
 extern struct list_head held_blocks;
@@ -68,6 +71,7 @@ void __folio_set_slab(struct folio *folio);
 
 #define alloc_pages(gfp, order)		alloc_pages_node(mempolicy_slab_node(), gfp, order)
 #define offset_in_page(p)		((uintptr_t)(p) % PAGE_SIZE)
+#define want_init_on_alloc(gfp)		(init_on_alloc || ((gfp) & __GFP_ZERO))
 #define want_init_on_free()		init_on_free
 #define page_address(p)			((p)->address)
 #define page_folio(p)			((struct folio *)(p))

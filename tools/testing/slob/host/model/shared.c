@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Shared pages: the allocator's maps, lists and answers against the model's
+ * record of who owns each granule.
+ */
+
+#include "shadow.h"
+
+static bool has_room(const struct page_shadow *record)
+{
+	for (int i = 1; i < SLOB_GRANULES; i++)
+		if (!record->owner[i - 1] && !record->owner[i])
+			return true;
+	return false;
+}
+
+/* Returns the number of free granules. */
+static unsigned int check_map(struct page *page)
+{
+	struct shadow **owner = page->shadow->owner;
+	unsigned int unused = 0;
+	u64 map = 0;
+
+	for (int i = 0; i < SLOB_GRANULES; i++) {
+		if (!owner[i])
+			unused++;
+		else if (i + 1 < SLOB_GRANULES && owner[i + 1] == owner[i])
+			map |= BIT_ULL(i);
+		else if (owner[i]->retired)
+			CHECK(host_rcu_pending(&owner[i]->descriptor->rcu_head));
+	}
+	CHECK(folio_slab(page)->slab_cache == slob_shared);
+	CHECK_EQ(folio_slab(page)->granule_map, map);
+	CHECK(unused < SLOB_GRANULES);
+	return unused;
+}
+
+void check_shared_pages(int nid, struct tally *tally)
+{
+	unsigned int with_room = 0, listed = 0;
+	struct page *page;
+	struct slab *slab;
+
+	list_for_each_entry(page, &held_blocks, link) {
+		if (page->shadow->shared && page->zone->nid == nid) {
+			tally->slots += check_map(page);
+			tally->pages++;
+			with_room += has_room(page->shadow);
+		}
+	}
+	list_for_each_entry(slab, &slob_shared->node[nid].partial, slab_list) {
+		const struct page_shadow *record = slab_page(slab)->shadow;
+
+		CHECK(record && record->shared && has_room(record) && slab_nid(slab) == nid);
+		CHECK(++listed <= with_room);
+	}
+	CHECK_EQ(listed, with_room);
+}
+
+void model_check_address(void *address)
+{
+	const struct shadow *shadow = shadow_at(address);
+	struct slab *page = virt_to_slab(address);
+
+	if (shadow)
+		CHECK(slab_cache_of(page, address) == shadow->cache);
+#ifdef CONFIG_PRINTK
+	size_t slot = shadow ? (address - shadow->first) / shadow->stride : 0;
+	struct kmem_obj_info info = {};
+
+	__kmem_obj_info(&info, address, page);
+	CHECK(info.kp_ptr == address && info.kp_slab == page);
+	CHECK(info.kp_slab_cache == (shadow ? shadow->cache : slob_shared));
+	if (shadow && slot < shadow->nr_slots)
+		CHECK(info.kp_objp == shadow->first + slot * shadow->stride);
+	else
+		CHECK(!info.kp_objp);
+#endif
+}

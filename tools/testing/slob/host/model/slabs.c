@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which memory belongs to which slab. The model is told when a slab begins and
+ * ends, and where it lies; the slots, and the owner of each granule, it works
+ * out for itself.
+ */
+
+#include <stdlib.h>
+
+#include "shadow.h"
+
+#define NEVER_SHARED	(SLAB_CACHE_DMA | SLAB_CACHE_DMA32 | SLAB_RECLAIM_ACCOUNT | SLAB_NO_MERGE)
+
+bool model_paused;
+
+static void *allocate(size_t bytes)
+{
+	void *memory = calloc(1, bytes);
+
+	CHECK(memory);
+	return memory;
+}
+
+/* Every cache but the first is an object, and so has a slot to keep the list in. */
+struct list_head *slabs_of(const struct kmem_cache *s)
+{
+	static LIST_HEAD(of_kmem_cache);
+
+	return s == kmem_cache ? &of_kmem_cache : &slot_of(s)->slabs;
+}
+
+static struct shadow **owner_at(const void *address)
+{
+	struct page_shadow *record = page_of(address)->shadow;
+
+	CHECK(record);
+	return &record->owner[record->shared ? offset_in_page(address) / SLOB_GRANULE : 0];
+}
+
+struct shadow *shadow_at(const void *address)
+{
+	return *owner_at(address);
+}
+
+struct kmem_cache *cache_of(const void *object)
+{
+	return ZERO_OR_NULL_PTR(object) ? NULL : shadow_at(object)->cache;
+}
+
+bool is_shared(const void *object)
+{
+	return shadow_at(object)->small;
+}
+
+/* A granule has one owner, so slabs cannot overlap. */
+static void hand_over(const struct shadow *shadow, struct shadow *from, struct shadow *to)
+{
+	struct shadow **owner = owner_at(shadow->first);
+
+	for (int i = 0; i < (shadow->small ? shadow->bytes / SLOB_GRANULE : 1); i++) {
+		CHECK(owner[i] == from);
+		owner[i] = to;
+	}
+}
+
+static struct shadow *add_shadow(struct shadow head)
+{
+	unsigned int room = head.bytes - (head.small ? sizeof(struct slob_small) : 0);
+	struct shadow *shadow;
+
+	head.page = page_of(head.first);
+	head.nr_slots = room / head.stride;
+	CHECK(head.nr_slots);
+	shadow = allocate(sizeof(head) + head.nr_slots * sizeof(struct slot));
+	*shadow = head;
+
+	if (!head.page->shadow) {
+		head.page->shadow = allocate(sizeof(struct page_shadow));
+		head.page->shadow->shared = head.small;
+	}
+	CHECK_EQ(head.page->shadow->shared, head.small);
+	hand_over(shadow, NULL, shadow);
+	return shadow;
+}
+
+static void remove_shadow(struct shadow *shadow)
+{
+	CHECK_EQ(shadow->nr_live, 0);
+	CHECK(shadow->retired || !shadow->cache);
+	if (shadow->flags & SLAB_TYPESAFE_BY_RCU) {
+		CHECK(in_rcu_callback);
+		CHECK(!memcmp(shadow->first, shadow->at_retirement,
+			      shadow->nr_slots * shadow->stride));
+	}
+	hand_over(shadow, shadow, NULL);
+	free(shadow->at_retirement);
+	free(shadow);
+}
+
+void shadow_add_large(void *block)
+{
+	unsigned int bytes = PAGE_SIZE << page_of(block)->order;
+
+	CHECK(block == page_of(block)->address && !virt_to_slab(block));
+	add_shadow((struct shadow) {
+		.first = block, .bytes = bytes, .stride = bytes, .usable = bytes,
+	});
+}
+
+static void place_small_slab(struct shadow *head)
+{
+	struct slob_small *small = slob_as_small(head->descriptor);
+	struct page *page = page_of(small);
+
+	CHECK(!slab_nomerge && !(head->flags & NEVER_SHARED));
+	CHECK(!page->order && !page->from_reserves);
+	head->bytes = small->granules * SLOB_GRANULE;
+	head->first = (void *)(small + 1) - head->bytes;
+	CHECK(small->granules >= 2 && head->first >= page->address);
+	CHECK_EQ((uintptr_t)head->first % SLOB_GRANULE, 0);
+	/* No granule is taken that the slots could do without. */
+	CHECK(small->granules == 2 || (head->bytes - sizeof(*small)) % head->stride < SLOB_GRANULE);
+}
+
+struct slob_slab *__wrap_slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	struct slob_slab *slab = __real_slob_new_slab(s, gfp, node);
+	struct shadow head = {
+		.cache = s, .descriptor = slab, .flags = s->flags,
+		.stride = s->size, .usable = s->inuse,
+	};
+
+	if (!slab || model_paused)
+		return slab;
+
+	head.small = slab->small;
+	if (head.small) {
+		place_small_slab(&head);
+	} else {
+		head.first = slab_address(container_of(slab, struct slab, own));
+		head.bytes = PAGE_SIZE << page_of(head.first)->order;
+	}
+	/* Also for caches whose objects are never wiped: they may find only their own data. */
+	if (init_on_free)
+		CHECK(is_zeroed(head.first, head.bytes - head.small * sizeof(struct slob_small)));
+	list_add(&add_shadow(head)->link, slabs_of(s));
+	return slab;
+}
+
+static struct shadow *shadow_for(struct slob_slab *slab)
+{
+	struct shadow *shadow = shadow_at(slob_first_slot(slab));
+
+	CHECK(shadow && shadow->descriptor == slab);
+	return shadow;
+}
+
+static void retire(struct shadow *shadow)
+{
+	CHECK(!shadow->nr_live && !shadow->retired);
+	shadow->retired = true;
+	list_del(&shadow->link);
+	if (shadow->flags & SLAB_TYPESAFE_BY_RCU)
+		shadow->at_retirement = memcpy(allocate(shadow->bytes), shadow->first,
+					       shadow->bytes);
+}
+
+void __wrap_slob_release_slab(struct slob_slab *slab)
+{
+	if (!model_paused)
+		retire(shadow_for(slab));
+	__real_slob_release_slab(slab);
+}
+
+struct slab *__wrap_slob_uncarve(struct slob_slab *slab)
+{
+	if (!model_paused)
+		remove_shadow(shadow_for(slab));
+	return __real_slob_uncarve(slab);
+}
+
+void shadow_page_leaves(struct page *page)
+{
+	if (!page->shadow)
+		return;
+	if (!page->shadow->shared)
+		remove_shadow(page->shadow->owner[0]);
+	CHECK(is_zeroed(page->shadow->owner, sizeof(page->shadow->owner)));
+	free(page->shadow);
+	page->shadow = NULL;
+}
+
+unsigned int count_live(const struct kmem_cache *s)
+{
+	struct list_head *slabs = slabs_of(s);
+	struct shadow *shadow;
+	unsigned int live = 0;
+
+	list_for_each_entry(shadow, slabs, link)
+		live += shadow->nr_live;
+	return live;
+}
+
+/* NULL stands for all caches, and NUMA_NO_NODE for all nodes. */
+unsigned int count_empty_slabs(const struct kmem_cache *s, int nid)
+{
+	struct list_head *slabs;
+	struct shadow *shadow;
+	unsigned int empty = 0;
+
+	if (!s) {
+		list_for_each_entry(s, &slab_caches, list)
+			empty += count_empty_slabs(s, nid);
+		return empty;
+	}
+	slabs = slabs_of(s);
+	list_for_each_entry(shadow, slabs, link)
+		empty += !shadow->nr_live && (nid == NUMA_NO_NODE || shadow->page->zone->nid == nid);
+	return empty;
+}
