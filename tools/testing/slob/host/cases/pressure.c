@@ -118,6 +118,13 @@ static void reserves_serve_only_memalloc_callers(void)
 }
 CASE(reserves_serve_only_memalloc_callers)
 
+/* With more nodes, only attempts that spare the reserves can start a shared page. */
+static void reserves_are_not_shared_on_one_node(void)
+{
+	reserves_serve_only_memalloc_callers();
+}
+CASE(reserves_are_not_shared_on_one_node, .one_node = true)
+
 static void nofail_reaches_only_the_smallest_order(void)
 {
 	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE * 5 / 8);

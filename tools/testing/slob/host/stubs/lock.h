@@ -33,7 +33,7 @@ extern void (*on_last_unlock)(void);
 #define raw_spinlock_t				int
 #define raw_spin_lock_init			host_ignore
 #define raw_spin_lock_irqsave(lock, flags)	((void)(lock), (flags) = 0)
-#define raw_spin_unlock_irqrestore(lock, flags)	((void)(flags))
+#define raw_spin_unlock_irqrestore(lock, flags)	((void)(lock), (void)(flags))
 #define lockdep_assert_held			host_ignore
 #else
 #define raw_spinlock_t				struct host_lock
