@@ -10,8 +10,8 @@
  * promises for its size.
  *
  * kmalloc_size_roundup() is not told the flags, so each kind of request needs
- * the same sizes. Reclaimable blocks are too rare to pay for descriptors of
- * their own: between the usual sizes they use the normal classes.
+ * the same sizes. Between the usual sizes, reclaimable blocks use the normal
+ * classes, which spares a small system the descriptors and pages of another set.
  */
 
 #include <linux/bitops.h>
@@ -43,10 +43,12 @@ static __always_inline unsigned int slob_class_index(unsigned long size)
 	return ((shift - SLOB_FINEST_SHIFT) << SLOB_STEPS_SHIFT) + ((size - 1) >> shift);
 }
 
-/* @s is the usual kmalloc cache for @size, which is not 0. */
+/* @s is the usual kmalloc cache for @size, which is not 0, or NULL early in boot. */
 struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size)
 {
-	return s->has_finer_classes ? slob_classes[s->class_kind][slob_class_index(size)] : s;
+	if (!s || !s->has_finer_classes)
+		return s;
+	return slob_classes[s->class_kind][slob_class_index(size)];
 }
 
 static struct kmem_cache * __init slob_new_class(enum slob_class_kind kind, unsigned int size)
