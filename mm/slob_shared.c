@@ -24,6 +24,7 @@
 #include <linux/bitops.h>
 #include <linux/init.h>
 #include <linux/list.h>
+#include <linux/printk.h>
 #include <linux/spinlock.h>
 
 #include "slob.h"
@@ -218,8 +219,8 @@ struct slab *slob_uncarve(struct slob_slab *slab)
 	unsigned long flags;
 	u64 map;
 
-	/* Links and constructed objects are left, and the next user expects zeroes. */
-	if (want_init_on_free())
+	/* Links and old objects remain, and the hooks wipe no constructed or type-safe slot. */
+	if (want_init_on_free() || want_init_on_alloc(0))
 		memset(slob_first_slot(slab), 0, slob_bytes(slab) - sizeof(*small));
 
 	raw_spin_lock_irqsave(&n->lock, flags);
@@ -250,7 +251,11 @@ void slob_small_info(struct kmem_obj_info *info, struct slab *page)
 	u64 granule = BIT_ULL(offset_in_page(info->kp_ptr) / SLOB_GRANULE);
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	/* An oops may have struck under this very lock. */
+	if (!oops_in_progress)
+		raw_spin_lock_irqsave(&n->lock, flags);
+	else if (!raw_spin_trylock_irqsave(&n->lock, flags))
+		return;
 	if (READ_ONCE(page->slab_cache) == slob_shared &&
 	    !(slob_free_granules(page->granule_map) & granule)) {
 		struct slob_small *small = slob_as_small(slob_small_at(page, info->kp_ptr));
