@@ -10,7 +10,8 @@ from support import SLOB, slob
 
 from harness import kconfig, least_ram
 
-ALLOCATOR_OPTIONS = r"SL[AOU]B"
+# SLUB selects the second.
+ALLOCATOR_OPTIONS = r"SL[AOU]B|HAVE_ALIGNED_STRUCT_PAGE"
 
 
 def compare(folder, *options, profile="i386"):
