@@ -18,6 +18,7 @@ from . import (
     machines,
     paths,
     prerequisites,
+    replay,
     results,
     selftest,
     series,
@@ -93,12 +94,17 @@ def _contestants(args: argparse.Namespace, line: str) -> list[allocators.Allocat
     return allocators.select(line, [] if args.rivals == "none" else args.rivals.split(","))
 
 
-def _compare(args: argparse.Namespace) -> int:
-    experiment = _experiment(args)
+def _output_folder(args: argparse.Namespace) -> Path:
     stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
-    folder = (args.output or RESULTS_FOLDER / f"{stamp}-{args.profile}").resolve()
+    folder: Path = (args.output or RESULTS_FOLDER / f"{stamp}-{args.profile}").resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SlobError(f"{folder} exists and is not an empty folder; choose another --output")
+    return folder
+
+
+def _compare(args: argparse.Namespace) -> int:
+    experiment = _experiment(args)
+    folder = _output_folder(args)
 
     if args.tree or args.tarball or args.kernel:
         paths.require_checkout("comparing on another source")
@@ -122,6 +128,21 @@ def _compare(args: argparse.Namespace) -> int:
     file = results.save(measured, folder)
     print(table.render(measured))
     say(f"\nResults and console logs: {file.parent}")
+    return 0
+
+
+def _replay(args: argparse.Namespace) -> int:
+    paths.require_checkout("replay")
+    profile, names = machines.load_profile(args.profile), loads.select(args.loads)
+    folder = _output_folder(args)
+    needs = {**prerequisites.BUILD, **profile.arch.packages}
+    needs |= replay.PACKAGES_OF.get(profile.arch.name, {})
+    prerequisites.require(needs, args.install_packages)
+
+    linux = source.from_debian(args.kernel)
+    folder.mkdir(parents=True, exist_ok=True)
+    print(replay.record_and_replay(linux, profile, names, folder), end="")
+    say(f"\nTraces: {folder}")
     return 0
 
 
@@ -218,11 +239,18 @@ def _parser() -> argparse.ArgumentParser:
     add = command("show", _show, "print the table of a saved comparison").add_argument
     add("results", type=Path, metavar="RESULTS", help="a results.json, or its folder")
 
+    replaying = command("replay", _replay, "record allocations, and show what each mechanism saves")
+    add = replaying.add_argument
+    add("--kernel", choices=SUPPORTED_LINES, default=SUPPORTED_LINES[0], help="default: 6.12")
+    add("--profile", choices=["smp", "i386", "defconfig"], default="smp", help="default: smp")
+    add("--loads", default="all", metavar="A,B", help="as for compare (default: all)")
+    add("-o", "--output", type=Path, metavar="DIR", help=f"default: under {RESULTS_FOLDER}/")
+
     testing = command("test", _test, "run the linters and the host, harness and kernel tests")
     testing.add_argument("--full", action="store_true", help="add the slower kernels")
     testing.add_argument("--only", metavar="WORDS", help="select tests by name, as pytest -k does")
 
-    for sub in (comparing, testing):
+    for sub in (comparing, replaying, testing):
         summary = "install missing Debian packages, with sudo unless you are root"
         sub.add_argument("--install-packages", action="store_true", help=summary)
     return parser

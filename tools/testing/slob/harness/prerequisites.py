@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from .errors import SlobError
 from .progress import say
 
-# A program on PATH, or a header or Python module as marked -> its package.
+# A program on PATH, or a header, Python module or 32-bit libgcc as marked -> its package.
 Needs = Mapping[str, str]
 
 SERIES: Needs = {"git": "git", "setpriv": "util-linux"}
@@ -52,6 +52,9 @@ def _succeeds(command: list[str], text: str = "") -> bool:
 def _present(need: str) -> bool:
     if need.startswith("<"):
         return _succeeds(["gcc", "-E", "-"], f"#include {need}\n")
+    if need == "gcc -m32":
+        command = ["gcc", "-m32", "-nostdlib", "-shared", "-xc", "-", "-lgcc", "-o", os.devnull]
+        return _succeeds(command)
     if need.startswith("import "):
         return _succeeds(["python3", "-c", need])
     return shutil.which(need) is not None
@@ -81,5 +84,5 @@ def require(needs: Needs, may_install: bool = False) -> None:
     raise SlobError(
         f"this machine lacks {', '.join(missing)}.\n"
         f"On Debian 12 the packages are: {' '.join(packages)}\n"
-        "'compare' and 'test' install them if you add --install-packages."
+        "'compare', 'replay' and 'test' install them if you add --install-packages."
     )

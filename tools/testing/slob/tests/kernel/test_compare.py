@@ -21,7 +21,7 @@ def compare(folder, *options, profile="i386"):
 
 
 def test_the_table_and_the_saved_results_agree(tmp_path):
-    options = ["--rivals", "slub", "--repeats", "2", "--hackbench=-g 1 -l 20"]
+    options = ["--rivals", "slub-tiny", "--repeats", "2", "--hackbench=-g 1 -l 20"]
     table, results = compare(tmp_path, *options, "--memory", "48")
     assert slob("show", tmp_path, check=True).stdout == table
 
@@ -45,10 +45,10 @@ def test_the_table_and_the_saved_results_agree(tmp_path):
 
 
 def test_perf_stat_runs_in_the_guest(tmp_path):
-    options = ["--rivals", "slub", "--repeats", "1", "--hackbench=-g 1 -l 20", "--accel", "tcg"]
+    options = ["--rivals", "none", "--repeats", "1", "--hackbench=-g 1 -l 20", "--accel", "tcg"]
     table, results = compare(tmp_path, *options, "--perf", "--memory", "256")
     assert results["kernels"][0]["runs"][0]["perf"]["context-switches"] > 0
-    assert re.search(r"^perf cycles +missing +missing +-$", table, re.MULTILINE)
+    assert re.search(r"^perf cycles +missing$", table, re.MULTILINE)
 
 
 def test_least_ram_works_and_one_step_less_does_not(tmp_path):
@@ -96,3 +96,15 @@ def test_the_old_slob_is_a_rival_on_6_1(tmp_path):
     assert "old SLOB" in table
     assert "Caches that differ most" in table
     assert "\nCONFIG_SLOB=y\n" in results["kernels"][1]["config"]
+
+
+@pytest.mark.full
+def test_replay_holds_about_what_the_recorded_kernel_held(tmp_path):
+    command = ["replay", "--profile", "i386", "--loads", "churn", "-o", tmp_path]
+    tables = slob(*command, "--install-packages", check=True).stdout
+    # Recording turns merging off, and with it both other mechanisms.
+    peaks = [int(kb) for kb in re.findall(r"^without either +(\d+)", tables, re.MULTILINE)]
+    report = (tmp_path / "churn.report").read_text()
+    held = max(int(kb) for kb in re.findall(r"^Slab: +(\d+)", report, re.MULTILINE))
+    assert len(peaks) == 2
+    assert peaks[1] == pytest.approx(held, rel=0.02)

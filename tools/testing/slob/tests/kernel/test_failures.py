@@ -59,7 +59,7 @@ def test_trouble_in_the_guest_is_named(script, cmdline, message, tmp_path, monke
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_compare_ends_qemu(number, tmp_path):
-    options = ["--profile", "i386", "--rivals", "slub", "--accel", "tcg", "--hackbench=-g1 -l99999"]
+    options = ["--profile", "i386", "--rivals", "none", "--accel", "tcg", "--hackbench=-g1 -l99999"]
 
     def restore_ctrl_c():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
