@@ -35,6 +35,9 @@ static void slob_lay_out_slot(struct kmem_cache *s, int link_offset)
 	/* Merging can raise object_size up to the size, and ksize() must not move. */
 	s->size = ALIGN(bytes, s->align);
 	s->inuse = s->size;
+	/* Linux 6.1 has kmalloc caches below the least alignment. Their padding is usable. */
+	if (s->flags & SLAB_KMALLOC)
+		s->object_size = s->size;
 	/* The middle is furthest from a neighbour that overruns or underruns. */
 	if (link_offset == SLOB_LINK_ANYWHERE)
 		link_offset = ALIGN_DOWN(bytes / 2, sizeof(void *));

@@ -28,7 +28,10 @@ static bool is_among(void *const *objects, const void *object)
 	return false;
 }
 
-/* The allocator may use the first @link_bytes at FREEPTR_OFFSET, and no others. */
+/*
+ * The allocator may use the first @link_bytes at FREEPTR_OFFSET, and no others.
+ * @cache needs pages of its own: a small slab of one slot goes with its object.
+ */
 static void expect_contents_survive(struct kunit *test, struct kmem_cache *cache, size_t link_bytes)
 {
 	struct slabtest_batch *batch = slabtest_objects(test, cache, OBJECTS);
@@ -66,7 +69,7 @@ static void constructor_runs_before_first_use(struct kunit *test)
 
 static void constructed_objects_survive_reuse(struct kunit *test)
 {
-	expect_contents_survive(test, slabtest_create(test, SIZE, 0, 0, construct), 0);
+	expect_contents_survive(test, slabtest_create(test, SIZE, 0, SLAB_NO_MERGE, construct), 0);
 }
 
 static void type_safe_objects_survive_reuse(struct kunit *test)
@@ -77,7 +80,8 @@ static void type_safe_objects_survive_reuse(struct kunit *test)
 /* A reader may hold a lock in the object, which a second run would reset. */
 static void type_safe_objects_are_constructed_once(struct kunit *test)
 {
-	struct kmem_cache *cache = slabtest_create(test, SIZE, 0, SLAB_TYPESAFE_BY_RCU, construct);
+	slab_flags_t flags = SLAB_TYPESAFE_BY_RCU | SLAB_NO_MERGE;
+	struct kmem_cache *cache = slabtest_create(test, SIZE, 0, flags, construct);
 
 	expect_contents_survive(test, cache, 0);
 }
