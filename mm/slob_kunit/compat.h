@@ -23,7 +23,7 @@ static inline struct kmem_cache *slabtest_create_with_freeptr(const char *name, 
 {
 	struct kmem_cache_args args = { .use_freeptr_offset = true, .freeptr_offset = offset };
 
-	return kmem_cache_create(name, size, &args, SLAB_TYPESAFE_BY_RCU);
+	return kmem_cache_create(name, size, &args, SLAB_TYPESAFE_BY_RCU | SLAB_NO_MERGE);
 }
 
 static inline unsigned long slabtest_reclaimed(const struct reclaim_state *state)
