@@ -36,6 +36,7 @@ void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node);
 struct slob_slab *slob_drop_spare(struct slob_node *n);
 
 /* slob_cache.c */
+slab_flags_t slob_cache_flags(slab_flags_t flags, const char *name);
 int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset);
 struct kmem_cache *slob_create_boot_cache(const char *name, unsigned int size,
 					  slab_flags_t flags);

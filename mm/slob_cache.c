@@ -10,6 +10,7 @@
 #include <linux/nodemask.h>
 #include <linux/printk.h>
 #include <linux/spinlock.h>
+#include <linux/string.h>
 
 #include "slob.h"
 #include "slob_hooks.h"
@@ -55,6 +56,17 @@ static unsigned int slob_choose_order(const struct kmem_cache *s)
 	return slob_wants_two_pages(s->size);
 }
 
+/*
+ * The vmap areas of dead tasks' stacks are purged long after the tasks' other
+ * objects are freed, and would pin every slab of a cache that they merged with.
+ */
+slab_flags_t slob_cache_flags(slab_flags_t flags, const char *name)
+{
+	if (IS_ENABLED(CONFIG_VMAP_STACK) && name && !strcmp(name, "vmap_area"))
+		flags |= SLOB_KEEP_APART;
+	return flags;
+}
+
 /* The name, object_size, align and ctor of @s are set. */
 int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset)
 {
@@ -64,7 +76,7 @@ int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset)
 	    s->align > KMALLOC_MAX_SIZE)
 		return -EINVAL;
 
-	s->flags = flags;
+	s->flags = slob_cache_flags(flags, s->name);
 	slob_lay_out_slot(s, link_offset);
 	if (s->size > KMALLOC_MAX_SIZE)
 		return -EINVAL;

@@ -17,7 +17,7 @@
 
 slab_flags_t kmem_cache_flags(slab_flags_t flags, const char *name)
 {
-	return flags;
+	return slob_cache_flags(flags, name);
 }
 
 int do_kmem_cache_create(struct kmem_cache *s, const char *name, unsigned int size,
@@ -152,7 +152,7 @@ EXPORT_SYMBOL(kfree);
 
 slab_flags_t kmem_cache_flags(unsigned int object_size, slab_flags_t flags, const char *name)
 {
-	return flags;
+	return slob_cache_flags(flags, name);
 }
 
 int __kmem_cache_create(struct kmem_cache *s, slab_flags_t flags)

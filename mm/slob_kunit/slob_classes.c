@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kmalloc classes between the powers of two.
+ * The kmalloc classes between the powers of two, and what merges with them.
  */
 
-#include <linux/log2.h>
+#include <linux/mutex.h>
+#include <linux/string.h>
 
 #include "../slob.h"
 #include "slabtest.h"
@@ -73,12 +74,29 @@ static void a_named_cache_keeps_its_two_pages(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cache->order, 1);
 }
 
+static void lazily_purged_vmap_areas_merge_with_nothing(struct kunit *test)
+{
+	struct kmem_cache *cache;
+	int users = 0;
+
+	if (!IS_ENABLED(CONFIG_VMAP_STACK))
+		kunit_skip(test, "needs CONFIG_VMAP_STACK");
+
+	mutex_lock(&slab_mutex);
+	list_for_each_entry(cache, &slab_caches, list)
+		if (!strcmp(cache->name, "vmap_area"))
+			users = cache->refcount;
+	mutex_unlock(&slab_mutex);
+	KUNIT_EXPECT_EQ(test, users, 1);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(rounding_is_below_an_eighth),
 	KUNIT_CASE(the_usual_classes_stay_exact),
 	KUNIT_CASE(slab_nomerge_leaves_the_usual_classes),
 	KUNIT_CASE(a_named_cache_merges_with_a_class),
 	KUNIT_CASE(a_named_cache_keeps_its_two_pages),
+	KUNIT_CASE(lazily_purged_vmap_areas_merge_with_nothing),
 	{}
 };
 

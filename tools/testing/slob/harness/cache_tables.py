@@ -46,6 +46,7 @@ def differences(ours: KernelResults, other: KernelResults) -> list[str]:
         "",
         f"{other['label']} is built for its slabinfo alone and is in no ratio above.",
         "-: no cache of that name. A merged cache goes by the name of its first user.",
+        "slob-shared holds the small slabs of many caches, whose own rows leave them out.",
     ]
 
 
