@@ -69,6 +69,7 @@ static unsigned int slob_trim(const struct kmem_cache *s, unsigned int granules)
 /* The length for the next slab of @s on @nid: a whole page once @s is dense. */
 unsigned int slob_next_granules(struct kmem_cache *s, int nid)
 {
+	/* A stale count only makes the slab a little longer or shorter. */
 	unsigned int nr_slabs = data_race(slob_node(s, nid)->nr_slabs);
 
 	if (nr_slabs >= SLOB_SPARSE_SLABS)
@@ -85,7 +86,7 @@ static bool slob_has_room(u64 map)
 {
 	u64 free = slob_free_granules(map);
 
-	return free & free >> 1;
+	return free & (free >> 1);
 }
 
 static u64 slob_map_bits(unsigned int first, unsigned int granules)
@@ -252,10 +253,10 @@ void slob_small_info(struct kmem_obj_info *info, struct slab *page)
 	unsigned long flags;
 
 	/* An oops may have struck under this very lock. */
-	if (!oops_in_progress)
-		raw_spin_lock_irqsave(&n->lock, flags);
-	else if (!raw_spin_trylock_irqsave(&n->lock, flags))
+	if (oops_in_progress && raw_spin_is_locked(&n->lock))
 		return;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
 	if (READ_ONCE(page->slab_cache) == slob_shared &&
 	    !(slob_free_granules(page->granule_map) & granule)) {
 		struct slob_small *small = slob_as_small(slob_small_at(page, info->kp_ptr));

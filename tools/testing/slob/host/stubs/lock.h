@@ -43,9 +43,9 @@ extern void (*on_last_unlock)(void);
 #define lockdep_assert_held(lock)		CHECK(host_lock_held(lock))
 #endif
 
-/* The allocator only tries a lock during an oops, and the host has none. */
+/* The allocator only peeks at a lock during an oops, and the host has none. */
 #define oops_in_progress			false
-#define raw_spin_trylock_irqsave(lock, flags)	false
+#define raw_spin_is_locked(lock)		false
 
 /* The allocate and free hooks promise to run outside the locks. */
 #define might_alloc(...)			CHECK(host_no_lock_held())

@@ -3,6 +3,7 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 from kernels import GUESTS
@@ -33,12 +34,16 @@ def enabled(names):
     return "".join(f"CONFIG_{name}=y\n" for name in names.split())
 
 
-@pytest.mark.parametrize("name", ["6.12-rt", "6.1-i386"])
-def test_sparse_finds_nothing(name):
-    with build.workspace(GUESTS[name].recipe) as space:
-        sources = {file.stem for file in ROOT.glob("mm/slob*.c")}
-        if "numa" not in GUESTS[name].configs:
-            sources.remove("slob_numa")
+# Between them, the two configs have every file.
+@pytest.mark.parametrize(
+    ("name", "options", "absent"),
+    [("6.12-rt", "", {"slob_usage", "slob_record"}), ("6.1-i386", "SLOB_RECORD", {"slob_numa"})],
+    ids=["6.12-rt", "6.1-i386"],
+)
+def test_sparse_finds_nothing(name, options, absent):
+    guest = replace(GUESTS[name], extra_options=GUESTS[name].extra_options + enabled(options))
+    with build.workspace(guest.recipe) as space:
+        sources = {file.stem for file in ROOT.glob("mm/slob*.c")} - absent
         output = space.make("C=2", *(f"mm/{stem}.o" for stem in sorted(sources)))
         # The kernel skips a sparse that it finds too old, and says so.
         assert "not up to date" not in output
