@@ -90,6 +90,9 @@ static void __init slob_refine(enum slob_class_kind kind, gfp_t gfp)
 		class = slob_kmalloc_cache(size, gfp);
 		class->class_kind = kind;
 		class->has_finer_classes = true;
+		/* Dentries would merge into one, and lose the name that users look for. */
+		if (kind == SLOB_RECLAIMABLE)
+			class->refcount = -1;
 	}
 }
 

@@ -45,7 +45,7 @@ extern void (*on_last_unlock)(void);
 
 /* The allocator only peeks at a lock during an oops, and the host has none. */
 #define oops_in_progress			false
-#define raw_spin_is_locked(lock)		false
+#define raw_spin_is_locked(...)			false
 
 /* The allocate and free hooks promise to run outside the locks. */
 #define might_alloc(...)			CHECK(host_no_lock_held())

@@ -72,7 +72,8 @@ def test_procps_reads_slabinfo_and_nomerge_shows_more_caches(guest, tmp_path):
         size = caches["dentry"]["object_bytes"]
         assert re.search(rf"^dentry +\d+ +\d+ +{size} ", report["vmstat"], re.MULTILINE)
         assert re.search(r"K dentry\b", report["slabtop"])
-        return set(caches)
+        # Merging brings these with it.
+        return {name for name in caches if not re.search("kmalloc-|slob-shared", name)}
 
     assert names("merged", "") < names("apart", "slab_nomerge")
 
