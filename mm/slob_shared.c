@@ -127,7 +127,7 @@ static void slob_set_map(struct slob_node *n, struct slab *page, u64 map, long f
 	list_del_init(&page->slab_list);
 	if (map && slob_has_room(map))
 		list_add(&page->slab_list, &n->partial);
-	WRITE_ONCE(page->granule_map, map);
+	page->granule_map = map;
 #ifdef CONFIG_SLOB_SLABINFO
 	n->nr_slots += freed;
 #endif
@@ -239,7 +239,8 @@ struct slab *slob_uncarve(struct slob_slab *slab)
 struct slob_slab *slob_small_at(struct slab *page, const void *object)
 {
 	unsigned int granule = offset_in_page(object) / SLOB_GRANULE;
-	u64 ends = ~READ_ONCE(page->granule_map) >> granule;
+	/* Tearing cannot touch our bits, and READ_ONCE() would assume 64-bit alignment. */
+	u64 ends = ~data_race(page->granule_map) >> granule;
 
 	return &slob_small_ending(page, granule + __ffs64(ends) + 1)->slab;
 }

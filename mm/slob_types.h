@@ -13,9 +13,6 @@
 #include <linux/spinlock_types.h>
 #include <linux/stddef.h>
 
-/* A 32-bit struct page is only aligned to a word. */
-#define SLOB_MAP_ALIGN	sizeof(long)
-
 /*
  * Overlays the first struct page of every block that the allocator cuts up.
  * Other code peeks at two of these words without owning the page. Bit 0 of the
@@ -46,7 +43,7 @@ struct slab {
 			unsigned long __list_and_cache[3];
 			union {
 				/* Of a shared page, whose cache is slob_shared. */
-				u64 granule_map __packed __aligned(SLOB_MAP_ALIGN);
+				u64 granule_map __packed;	/* struct page is word-aligned */
 				unsigned long __page_index_and_private[2];
 			};
 		};
