@@ -139,10 +139,11 @@ void slabtest_move_to_node(struct kunit *test, int nid)
 void *slabtest_object_start(struct kunit *test, void *address)
 {
 #ifdef CONFIG_PRINTK
+	struct slab *slab = virt_to_slab(address);
 	struct kmem_obj_info info = {};
 
-	__kmem_obj_info(&info, address, virt_to_slab(address));
-	KUNIT_EXPECT_PTR_EQ(test, info.kp_slab_cache, slab_cache_of(virt_to_slab(address), address));
+	__kmem_obj_info(&info, address, slab);
+	KUNIT_EXPECT_PTR_EQ(test, info.kp_slab_cache, slab_cache_of(slab, address));
 	return info.kp_objp + info.kp_data_offset;
 #else
 	kunit_skip(test, "needs CONFIG_PRINTK");

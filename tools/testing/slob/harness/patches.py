@@ -72,7 +72,8 @@ merging for SLOB on linux-mm in October 2021.
 
 That alone only ties SLUB_TINY in memory. So caches with few objects get
 small slabs in pages that they share, and kmalloc() gets eight classes to
-the octave. Each needs the other: finer classes leave more pages part-filled.
+the octave. Each needs the other: finer classes leave more pages
+part-filled.
 
 The symbol stands outside any choice, where the order of lines in a merged
 config would decide. Options that the allocator does not support stop the

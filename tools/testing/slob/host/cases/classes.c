@@ -99,7 +99,8 @@ static void reclaimable_requests_borrow_only_the_finer_classes(void)
 		struct kmem_cache *usual = host_usual_kmalloc_cache(size, gfp);
 		struct kmem_cache *normal = kmalloc_slab(size, NULL, GFP_KERNEL, 0);
 
-		CHECK(class_like_normal(size, gfp) == (normal->size < usual->size ? normal : usual));
+		CHECK(class_like_normal(size, gfp) ==
+		      (normal->size < usual->size ? normal : usual));
 	}
 }
 CASE(reclaimable_requests_borrow_only_the_finer_classes)

@@ -215,6 +215,7 @@ unsigned int count_empty_slabs(const struct kmem_cache *s, int nid)
 	}
 	slabs = slabs_of(s);
 	list_for_each_entry(shadow, slabs, link)
-		empty += !shadow->nr_live && (nid == NUMA_NO_NODE || shadow->page->zone->nid == nid);
+		empty += !shadow->nr_live &&
+			 (nid == NUMA_NO_NODE || shadow->page->zone->nid == nid);
 	return empty;
 }
