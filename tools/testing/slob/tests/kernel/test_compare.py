@@ -20,6 +20,10 @@ def compare(folder, *options, profile="i386"):
     return table, json.loads((folder / "results.json").read_text())
 
 
+def options_set(kernel):
+    return {item for item in kconfig.parse(kernel["config"]).items() if item[1] != "n"}
+
+
 def test_the_table_and_the_saved_results_agree(tmp_path):
     options = ["--rivals", "slub-tiny", "--repeats", "2", "--hackbench=-g 1 -l 20"]
     table, results = compare(tmp_path, *options, "--memory", "48")
@@ -39,7 +43,7 @@ def test_the_table_and_the_saved_results_agree(tmp_path):
         assert sampled["kind"] == "warm-up"
         assert sampled["peak"]["slab_kb"] > sampled["boot"]["slab_kb"]
     for other in others:
-        difference = kconfig.parse(ours["config"]).items() ^ kconfig.parse(other["config"]).items()
+        difference = options_set(ours) ^ options_set(other)
         assert difference
         assert [name for name, _ in difference if not re.search(ALLOCATOR_OPTIONS, name)] == []
 
