@@ -24,8 +24,9 @@ def options_set(kernel):
     return {item for item in kconfig.parse(kernel["config"]).items() if item[1] != "n"}
 
 
-def test_the_table_and_the_saved_results_agree(tmp_path):
-    options = ["--rivals", "slub-tiny", "--repeats", "2", "--hackbench=-g 1 -l 20"]
+@pytest.mark.parametrize("rivals", ["none", pytest.param("slub-tiny", marks=pytest.mark.full)])
+def test_the_table_and_the_saved_results_agree(rivals, tmp_path):
+    options = ["--rivals", rivals, "--repeats", "2", "--hackbench=-g 1 -l 20"]
     table, results = compare(tmp_path, *options, "--memory", "48")
     assert slob("show", tmp_path, check=True).stdout == table
 
