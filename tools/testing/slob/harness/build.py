@@ -12,7 +12,7 @@ from pathlib import Path
 from . import cache, kconfig, process, sizes
 from .allocators import OURS, Allocator
 from .errors import SlobError
-from .machines import TINYCONFIG, Arch
+from .machines import TINYCONFIG, Arch, Profile
 from .progress import say, step
 from .sizes import Sizes
 from .source import Source, build_environment
@@ -108,6 +108,11 @@ def options_for(arch: Arch, configs: list[str], defconfig: str = TINYCONFIG) -> 
     """A real defconfig can already run a guest, and is changed as little as possible."""
     groundwork = ["base", *arch.configs] if defconfig == TINYCONFIG else []
     return kconfig.fragments([*groundwork, *configs])
+
+
+def recipe_for(source: Source, profile: Profile, allocator: Allocator, extra: str = "") -> Recipe:
+    options = options_for(profile.arch, profile.configs, profile.defconfig)
+    return Recipe(source, profile.arch, options, allocator, extra, profile.defconfig)
 
 
 def compiler_version(arch: Arch) -> str:

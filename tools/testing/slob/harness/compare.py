@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import build, initramfs, least_ram, loads, process, qemu, readings
 from .allocators import Allocator
-from .build import Kernel, Recipe
+from .build import Kernel
 from .errors import SlobError
 from .experiment import Experiment, Turn
 from .paths import TOOLS
@@ -119,9 +119,7 @@ def compare(
     packed = {turn: _initramfs(turn, experiment, folder) for turn in turns}
 
     def built(allocator: Allocator, extra: str = "") -> Kernel:
-        options = build.options_for(profile.arch, profile.configs, profile.defconfig)
-        recipe = Recipe(source, profile.arch, options, allocator, extra, profile.defconfig)
-        return build.kernel(recipe)
+        return build.kernel(build.recipe_for(source, profile, allocator, extra))
 
     kernels = {allocator: built(allocator) for allocator in allocators}
     accounting = built(ours, USAGE_OPTIONS) if experiment.usage else kernels[ours]

@@ -45,10 +45,8 @@ def _recording(profile: Profile, image: Path, load: str, folder: Path) -> qemu.B
 def record_and_replay(source: Source, profile: Profile, names: list[str], folder: Path) -> str:
     """The replayer's table for the boot and for each load. The traces go to `folder`."""
     replayer = _replayer(profile.arch.name)
-    options = build.options_for(profile.arch, profile.configs, profile.defconfig)
     ours = allocators.BY_NAME[allocators.OURS]
-    recipe = build.Recipe(source, profile.arch, options, ours, RECORD_OPTIONS, profile.defconfig)
-    image = build.kernel(recipe).image
+    image = build.kernel(build.recipe_for(source, profile, ours, RECORD_OPTIONS)).image
 
     names = ["boot", *names]
     boots = [_recording(profile, image, name, folder) for name in names]
