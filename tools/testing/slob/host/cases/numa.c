@@ -94,6 +94,20 @@ static void cpuset_fences_off_remote_slabs(void)
 }
 CASE(cpuset_fences_off_remote_slabs)
 
+static void atomic_requests_fill_the_slabs_that_they_make_beyond_the_cpuset(void)
+{
+	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
+	void *first;
+
+	model_plug_gaps();
+	nodes[0].full = true;
+	nodes[1].outside_cpuset = true;
+	first = model_alloc(s, GFP_ATOMIC, NUMA_NO_NODE);
+	CHECK_EQ(node_of(first), 1);
+	CHECK(page_of(model_alloc(s, GFP_ATOMIC, NUMA_NO_NODE)) == page_of(first));
+}
+CASE(atomic_requests_fill_the_slabs_that_they_make_beyond_the_cpuset)
+
 static void own_cpuset_places_new_slabs(void)
 {
 	nodes[0].only_in_parent_cpuset = true;

@@ -69,13 +69,14 @@ static struct page *take_block(int zone, unsigned int order)
 
 static struct zone *choose_zone(int nid, gfp_t gfp)
 {
+	bool ignores_cpuset = (gfp & __GFP_HIGH) && !(gfp & __GFP_DIRECT_RECLAIM);
 	struct zoneref *ref;
 	struct zone *zone;
 
 	for_each_zone_zonelist(zone, ref, node_zonelist(nid, gfp), gfp_zone(gfp)) {
 		if ((gfp & __GFP_THISNODE) && zone->nid != nid)
 			break;
-		if (cpuset_zone_allowed(zone, gfp) &&
+		if ((ignores_cpuset || cpuset_zone_allowed(zone, gfp)) &&
 		    (!nodes[zone->nid].full || (gfp & __GFP_NOFAIL)))
 			return zone;
 	}
