@@ -244,8 +244,11 @@ struct slab *slob_uncarve(struct slob_slab *slab)
 	memset(small, 0, sizeof(*small));
 	map = page->granule_map & ~slob_map_bits(first, granules);
 	slob_set_map(n, page, map, granules);
-	if (!map)
+	if (!map) {
 		slob_count_page(n, -1);
+		/* Under the lock, for slob_small_info(). */
+		WRITE_ONCE(page->slab_cache, NULL);
+	}
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
 	return map ? NULL : page;

@@ -178,9 +178,14 @@ void __wrap_slob_release_slab(struct slob_slab *slab)
 
 struct slab *__wrap_slob_uncarve(struct slob_slab *slab)
 {
+	struct slab *unused;
+
 	if (!model_paused)
 		remove_shadow(shadow_for(slab));
-	return __real_slob_uncarve(slab);
+	unused = __real_slob_uncarve(slab);
+	/* Or slob_small_info() could read the map of a page that is being freed. */
+	CHECK(!unused || unused->slab_cache != slob_shared);
+	return unused;
 }
 
 void shadow_page_leaves(struct page *page)
