@@ -113,20 +113,25 @@ static void __init slob_refine(enum slob_class_kind kind, gfp_t gfp)
 	}
 }
 
-static bool __init slob_debugs_kmalloc(void)
+static bool __init slob_debug_needs_usual_classes(void)
 {
 	struct kmem_cache *s;
 
+	/* slab_debug=Z,kmalloc-512 has to cover every request that SLUB would put there. */
 	list_for_each_entry(s, &slab_caches, list)
-		if ((s->flags & SLAB_KMALLOC) && slob_is_debugged(s))
+		if ((s->flags & SLAB_KMALLOC) && (s->flags & (SLOB_DEBUG_FLAGS | SLAB_FAILSLAB)))
 			return true;
-	return false;
+
+	/*
+	 * Early 6.12.y frees any skb head of this cache's size to this cache. For a
+	 * block of a finer class that works, but would be reported.
+	 */
+	return slob_cache_flags(0, "skbuff_small_head") & SLOB_DEBUG_FLAGS;
 }
 
 void __init slob_create_finer_classes(void)
 {
-	/* slab_debug=Z,kmalloc-512 has to cover every request that SLUB would put there. */
-	if (IS_ENABLED(CONFIG_SLOB_DEBUG) && slob_debugs_kmalloc())
+	if (IS_ENABLED(CONFIG_SLOB_DEBUG) && slob_debug_needs_usual_classes())
 		return;
 
 	slob_refine(SLOB_NORMAL, GFP_KERNEL);

@@ -274,6 +274,20 @@ static void usual_kmalloc_name_covers_all_its_sizes(void)
 }
 CASE(usual_kmalloc_name_covers_all_its_sizes, .parameter = "slab_debug=Z,kmalloc-512")
 
+static void injected_failures_cover_all_sizes_too(void)
+{
+	for (size_t size = 257; size <= 512; size++)
+		CHECK(kmalloc_slab(size, NULL, GFP_KERNEL, 0)->flags & SLAB_FAILSLAB);
+}
+CASE(injected_failures_cover_all_sizes_too, .parameter = "slab_debug=A,kmalloc-512")
+
+static void no_kmalloc_block_can_pass_for_a_small_skb_head(void)
+{
+	for (size_t size = 513; size <= 1024; size++)
+		CHECK_EQ(kmalloc_slab(size, NULL, GFP_KERNEL, 0)->object_size, 1024);
+}
+CASE(no_kmalloc_block_can_pass_for_a_small_skb_head, .parameter = "slab_debug=F,skbuff*")
+
 static void cache_that_is_too_large_to_check_says_so(void)
 {
 	struct kmem_cache_args args = {};
