@@ -45,9 +45,14 @@ class DebianGuest(Guest):
     @property
     def recipe(self):
         linux, options = debian_source(self.line), kconfig.fragments(self.configs.split())
-        allocator = OneLine(**vars(allocators.BY_NAME[self.allocator]))
+        allocator = allocators.BY_NAME[self.allocator]
+        if self.is_ours:
+            allocator = OneLine(**vars(allocator))
         arch, start = machines.load_arch(self.arch), cut_down(linux.tree.path)
-        return build.Recipe(linux, arch, options, allocator, starting_config=start)
+        # HUGETLBFS is on, so the twin can share the objects: see configs/twin.config.
+        return build.Recipe(
+            linux, arch, options, allocator, shares_objects=True, starting_config=start
+        )
 
 
 GUEST = DebianGuest("6.12", "x86_64", "debian-rt", (machines.Node(cpus=2, memory_mb=512),))

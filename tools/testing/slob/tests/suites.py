@@ -90,6 +90,13 @@ def passes(suite, guest, folder):
     return results
 
 
+def check_beside_slub(suite, guest, folder):
+    ours, slub = (passes(suite, each, folder) for each in (guest, guest.twin))
+    expected = {name for name, status in slub.items() if status == "PASS"}
+    assert expected
+    assert {name: ours.get(name) for name in expected if ours.get(name) != "PASS"} == {}
+
+
 def check_without_a_twin(suite, guest, folder):
     results = passes(suite, guest, folder)
     assert "PASS" in results.values()

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from debian_config import GUEST, shipped
-from suites import check_without_a_twin, kmem, stress_ng
+from suites import check_beside_slub, kmem, stress_ng
 
 from harness import build, kconfig, readings
 
@@ -38,4 +38,4 @@ def test_hackbench(tmp_path):
 
 @pytest.mark.parametrize("suite", [kmem, stress_ng])
 def test_suites_that_others_wrote(suite, tmp_path):
-    check_without_a_twin(suite, GUEST, tmp_path)
+    check_beside_slub(suite, GUEST, tmp_path)

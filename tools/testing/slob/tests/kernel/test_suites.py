@@ -4,12 +4,12 @@
 import pytest
 from kernels import GUESTS, named
 from suites import (
+    check_beside_slub,
     check_without_a_twin,
     kasan,
     kfence,
     kmem,
     maple_tree,
-    passes,
     rcuscale,
     stress_ng,
     xarray,
@@ -32,10 +32,7 @@ SUITES = {
     ],
 )
 def test_all_that_slub_passes(guest, suite, tmp_path):
-    ours, slub = (passes(suite, each, tmp_path) for each in (guest, guest.twin))
-    expected = {name for name, status in slub.items() if status == "PASS"}
-    assert expected
-    assert {name: ours.get(name) for name in expected if ours.get(name) != "PASS"} == {}
+    check_beside_slub(suite, guest, tmp_path)
 
 
 @pytest.mark.parametrize("suite", [kasan, kfence, kmem])
