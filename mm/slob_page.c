@@ -60,8 +60,8 @@ static struct slab *slob_get_pages(struct kmem_cache *s, gfp_t gfp, unsigned int
 struct slob_slab *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
 {
 	int nid = nr_node_ids > 1 ? node : 0;
+	unsigned int granules = SLOB_GRANULES;
 	struct slob_slab *slab;
-	unsigned int granules;
 	bool sparse = false;
 	struct slab *page;
 

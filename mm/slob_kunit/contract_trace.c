@@ -118,7 +118,8 @@ static void expect_event(struct kunit *test, struct event expected)
 }
 
 /* Checks the allocation that returned @block, then frees it and checks that. */
-static void expect_block_traced(struct kunit *test, void *block, size_t size, int node)
+static noinline_for_stack void expect_block_traced(struct kunit *test, void *block, size_t size,
+						   int node)
 {
 	expect_event(test, (struct event) { KMALLOC, block, NULL, size, ksize(block),
 					    GFP_KERNEL, node });

@@ -38,7 +38,7 @@ def objects_to_check(linux, space, variables):
     return [f"{stem}.o" for stem in sorted(stems) if concerned(f"{stem}.c")]
 
 
-def our_warnings(folder, arch, target, *variables):
+def check_no_warning(folder, arch, target, *variables):
     linux = debian_source("6.12")
     refused = dict.fromkeys(config_check.unsupported_options(), "n")
     forced = kconfig.render(FORCED | FORCED_ON.get(arch, {}) | refused)
@@ -51,13 +51,14 @@ def our_warnings(folder, arch, target, *variables):
         space.make(*variables, "prepare")
         objects = objects_to_check(linux, space, variables)
         assert {"mm/slob.o", "mm/slab_common.o"} <= set(objects)
-        return OUR_WARNING.findall(space.make(*variables, *objects))
+        warnings = OUR_WARNING.findall(space.make(*variables, *objects))
+    assert not warnings, "\n".join(warnings)
 
 
 @pytest.mark.parametrize(("arch", "seed"), [("i386", 1), ("arm", 2), ("arm64", 3), ("x86_64", 4)])
 def test_a_random_config_compiles_without_a_warning(arch, seed, tmp_path):
-    assert our_warnings(tmp_path, arch, "randconfig", f"KCONFIG_SEED={seed}") == []
+    check_no_warning(tmp_path, arch, "randconfig", f"KCONFIG_SEED={seed}")
 
 
 def test_clang_compiles_every_option_without_a_warning(tmp_path):
-    assert our_warnings(tmp_path, "x86_64", "allyesconfig", "CC=clang") == []
+    check_no_warning(tmp_path, "x86_64", "allyesconfig", "CC=clang")
