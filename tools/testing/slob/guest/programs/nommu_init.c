@@ -32,11 +32,22 @@ static void report_file(const char *moment, const char *name)
 	must(close, fd);
 }
 
+static void fold_counters(void)
+{
+	int fd = sys(openat, AT_FDCWD, "sys/vm/stat_refresh", O_WRONLY);
+
+	/* Without SMP there are no per-CPU counters, and no such file. */
+	if (fd < 0)
+		return;
+	must(write, fd, "1", 1);
+	must(close, fd);
+}
+
 static void snapshot(const char *moment)
 {
 	sleep_ms(SETTLE_MS);
 	must(chdir, "/proc");
-	write_file("sys/vm/stat_refresh", "1");
+	fold_counters();
 	report_file(moment, "meminfo");
 	report_file(moment, "buddyinfo");
 	report_file(moment, "zoneinfo");
