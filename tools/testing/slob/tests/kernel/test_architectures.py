@@ -22,14 +22,15 @@ PROFILES = {
     "arm": r"CPU: ARMv7",
     "mips": r"MIPS: machine is mti,malta",
     "arm64": r"detected: Address authentication \(IMP DEF",
-    "arm64-64k": r"Dentry cache hash table entries: \d+ \(order: 0, 65536 bytes",
+    "arm64-64k": r"Mount-cache hash table entries: \d+ \(order: 0, 65536 bytes",
     "arm64-rt": r"Linux version .* SMP PREEMPT_RT",
 }
 
 
 def guest_for(name):
     profile = machines.load_profile(name)
-    nodes = (Node(profile.cpus, profile.memory_mb),)
+    # test_meminit asks for a block of every order: 512 MB at once with 64 kB pages.
+    nodes = (Node(profile.cpus, 1536 if name == "arm64-64k" else profile.memory_mb),)
     return Guest("6.12", profile.arch.name, " ".join(profile.configs), nodes, extra_options=SUITES)
 
 
