@@ -14,6 +14,7 @@
 #define pr_fmt(fmt) "SLOB: " fmt
 
 #include <linux/jiffies.h>
+#include <linux/kernel.h>
 #include <linux/memory_hotplug.h>
 #include <linux/poison.h>
 #include <linux/printk.h>
@@ -177,16 +178,32 @@ static void slob_check_red_zones(struct kmem_cache *s, void *object)
 	}
 }
 
+/* Much of what P costs, so whole words are passed over faster than memchr_inv() would. */
+static void slob_check_poison(struct kmem_cache *s, void *object)
+{
+	const unsigned long poison = REPEAT_BYTE(POISON_FREE);
+	unsigned int last = s->object_size - 1;
+	unsigned long *word = object, *end = word + last / sizeof(*word);
+	unsigned long *end_of_fours = end - (end - word) % 4;
+	u8 *bytes = object;
+
+	while (word < end_of_fours &&
+	       word[0] == poison && word[1] == poison && word[2] == poison && word[3] == poison)
+		word += 4;
+	while (word < end && *word == poison)
+		word++;
+	slob_expect(s, bytes, (u8 *)word - bytes, last, POISON_FREE, "write after free");
+	if (unlikely(bytes[last] != POISON_END))
+		slob_expect(s, bytes, last, last + 1, POISON_END, "write after free");
+}
+
 void slob_debug_alloc(struct kmem_cache *s, void *object)
 {
 	struct slob_trailer *trailer = slob_trailer(s, object);
-	unsigned int last = s->object_size - 1;
 
 	slob_check_red_zones(s, object);
-	if (slob_is_poisoned(s)) {
-		slob_expect(s, object, 0, last, POISON_FREE, "write after free");
-		slob_expect(s, object, last, last + 1, POISON_END, "write after free");
-	}
+	if (slob_is_poisoned(s))
+		slob_check_poison(s, object);
 	if (unlikely(trailer->state != SLOB_STATE_FREE)) {
 		slob_report(s, object, "damaged slot");
 		memset(trailer->user, 0, slob_users_bytes(s));

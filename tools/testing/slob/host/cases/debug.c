@@ -61,6 +61,21 @@ static void each_byte_of_a_freed_object_is_watched(void)
 }
 CASE(each_byte_of_a_freed_object_is_watched)
 
+/* The check takes four words at a time, then words, then bytes. */
+static void poison_is_watched_whatever_the_size(void)
+{
+	for (int size = sizeof(long); size <= 9 * sizeof(long); size++) {
+		struct kmem_cache *s = new_cache(.size = size, .flags = SLAB_POISON);
+
+		must_alloc(s);
+		for (int at = 0; at < size; at++) {
+			freed_object(s)[at] = 0x17;
+			CHECK_REPORTS(model_free(must_alloc(s)), "bytes %d to %d should", at, at);
+		}
+	}
+}
+CASE(poison_is_watched_whatever_the_size)
+
 static void poison_wins_over_init_on_free(void)
 {
 	each_byte_of_a_freed_object_is_watched();

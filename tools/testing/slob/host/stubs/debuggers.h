@@ -39,6 +39,7 @@ extern struct task_struct *const current;
 extern unsigned long jiffies;
 extern bool stack_depot_ready;
 
+#define REPEAT_BYTE(byte)		(~0UL / 0xff * (byte))
 #define depot_stack_handle_t		u32
 #define jiffies_to_msecs(ticks)		(10 * (ticks))
 #define stack_depot_init()		(stack_depot_ready = true)
