@@ -35,14 +35,15 @@ static void *slob_alloc_near(struct kmem_cache *s, gfp_t gfp, struct zonelist *z
 /* A free slot on any node that the page allocator could fall back to. */
 static void *slob_take_far(struct kmem_cache *s, gfp_t gfp, struct zonelist *zonelist)
 {
-	/* No cpuset confines the pages of an atomic request. */
-	bool atomic = (gfp & __GFP_HIGH) && !(gfp & __GFP_DIRECT_RECLAIM);
+	/* No cpuset confines the pages of an atomic request, or of one that may use reserves. */
+	bool anywhere = ((gfp & __GFP_HIGH) && !(gfp & __GFP_DIRECT_RECLAIM)) ||
+			gfp_pfmemalloc_allowed(gfp);
 	struct zoneref *z;
 	struct zone *zone;
 	void *object;
 
 	for_each_zone_zonelist(zone, z, zonelist, gfp_zone(slob_cache_gfp(s))) {
-		if (!atomic && !cpuset_zone_allowed(zone, gfp))
+		if (!anywhere && !cpuset_zone_allowed(zone, gfp))
 			continue;
 		object = slob_take(s, gfp, zone_to_nid(zone));
 		if (object)

@@ -94,7 +94,7 @@ static void cpuset_fences_off_remote_slabs(void)
 }
 CASE(cpuset_fences_off_remote_slabs)
 
-static void atomic_requests_fill_the_slabs_that_they_make_beyond_the_cpuset(void)
+static void check_that_slabs_beyond_the_cpuset_fill(gfp_t gfp)
 {
 	struct kmem_cache *s = new_cache(.size = OBJECT_SIZE);
 	void *first;
@@ -102,11 +102,22 @@ static void atomic_requests_fill_the_slabs_that_they_make_beyond_the_cpuset(void
 	model_plug_gaps();
 	nodes[0].full = true;
 	nodes[1].outside_cpuset = true;
-	first = model_alloc(s, GFP_ATOMIC, NUMA_NO_NODE);
+	first = model_alloc(s, gfp, NUMA_NO_NODE);
 	CHECK_EQ(node_of(first), 1);
-	CHECK(page_of(model_alloc(s, GFP_ATOMIC, NUMA_NO_NODE)) == page_of(first));
+	CHECK(page_of(model_alloc(s, gfp, NUMA_NO_NODE)) == page_of(first));
+}
+
+static void atomic_requests_fill_the_slabs_that_they_make_beyond_the_cpuset(void)
+{
+	check_that_slabs_beyond_the_cpuset_fill(GFP_ATOMIC);
 }
 CASE(atomic_requests_fill_the_slabs_that_they_make_beyond_the_cpuset)
+
+static void users_of_the_reserves_fill_the_slabs_that_they_make_beyond_the_cpuset(void)
+{
+	check_that_slabs_beyond_the_cpuset_fill(GFP_KERNEL | __GFP_MEMALLOC);
+}
+CASE(users_of_the_reserves_fill_the_slabs_that_they_make_beyond_the_cpuset)
 
 static void own_cpuset_places_new_slabs(void)
 {

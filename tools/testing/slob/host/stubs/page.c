@@ -69,7 +69,8 @@ static struct page *take_block(int zone, unsigned int order)
 
 static struct zone *choose_zone(int nid, gfp_t gfp)
 {
-	bool ignores_cpuset = (gfp & __GFP_HIGH) && !(gfp & __GFP_DIRECT_RECLAIM);
+	bool ignores_cpuset = ((gfp & __GFP_HIGH) && !(gfp & __GFP_DIRECT_RECLAIM)) ||
+			      gfp_pfmemalloc_allowed(gfp);
 	struct zoneref *ref;
 	struct zone *zone;
 
