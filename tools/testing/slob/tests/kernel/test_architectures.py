@@ -29,8 +29,9 @@ PROFILES = {
 
 def guest_for(name):
     profile = machines.load_profile(name)
-    # test_meminit asks for a block of every order: 512 MB at once with 64 kB pages.
-    nodes = (Node(profile.cpus, 1536 if name == "arm64-64k" else profile.memory_mb),)
+    # test_meminit asks for a block of every order: 512 MB at once with 64 kB pages. Booting
+    # breaks up the blocks at both ends of memory, and one more for each migrate type.
+    nodes = (Node(profile.cpus, 3072 if name == "arm64-64k" else profile.memory_mb),)
     return Guest("6.12", profile.arch.name, " ".join(profile.configs), nodes, extra_options=SUITES)
 
 
