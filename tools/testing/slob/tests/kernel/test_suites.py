@@ -2,7 +2,7 @@
 """Tests that others wrote. Whatever passes on SLUB has to pass here, on the same config."""
 
 import pytest
-from kernels import GUESTS, named
+from kernels import GUESTS, Guest, named
 from suites import (
     check_beside_slub,
     check_without_a_twin,
@@ -15,12 +15,16 @@ from suites import (
     xarray,
 )
 
+from harness.machines import Node
+
 pytestmark = pytest.mark.full
 
 SUITES = {
-    "6.12-rt": (kfence, kmem, stress_ng, rcuscale, maple_tree, xarray),
+    "6.12-rt": (kfence, kmem, stress_ng, rcuscale),
     "6.12-kasan": (kasan, kmem, stress_ng),
 }
+# Without lockdep, which makes these suites too slow to emulate.
+TREES = Guest("6.12", "x86_64", "smp faults stress trees lean twin", (Node(2, 512),))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +37,11 @@ SUITES = {
 )
 def test_all_that_slub_passes(guest, suite, tmp_path):
     check_beside_slub(suite, guest, tmp_path)
+
+
+@pytest.mark.parametrize("suite", [xarray, maple_tree])
+def test_tree_suites(suite, tmp_path):
+    check_beside_slub(suite, TREES, tmp_path)
 
 
 @pytest.mark.parametrize("suite", [kasan, kfence, kmem])
