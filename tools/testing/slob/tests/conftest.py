@@ -5,11 +5,11 @@ import os
 import shutil
 
 import pytest
+
+from harness.base.lines import SUPPORTED_LINES
+from harness.commands.selftest import SOAK_MINUTES
 from kernels import debian_source
 from support import refused
-
-from harness.selftest import SOAK_MINUTES
-from harness.tree import SUPPORTED_LINES
 
 
 def pytest_addoption(parser):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pytest
 
-from harness import process
-from harness.paths import TOOLS
+from harness.base import process
+from harness.base.paths import TOOLS
 
 PAGE_KB = 4
 CACHE = "C c0 64 8 -i first\n"

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The linters and mypy. sparse needs a configured kernel: see kernel/test_build.py."""
+"""The linters and mypy. sparse needs a configured kernel: see system/test_build.py."""
 
 import pytest
 
-from harness import process
-from harness.paths import ROOT, TOOLS
+from harness.base import process
+from harness.base.paths import ROOT, TOOLS
 
 ENTRY_POINT = ROOT / "scripts/slob"
 RUFF = ["--no-cache", "--config", TOOLS / "pyproject.toml", TOOLS, ENTRY_POINT]
@@ -12,6 +12,7 @@ CHECKS = {
     "ruff": ["ruff", "check", *RUFF],
     "ruff-format": ["ruff", "format", "--diff", *RUFF],
     "mypy": ["mypy", "--strict", "--cache-dir=/dev/null", "harness", ENTRY_POINT],
+    "import-linter": ["lint-imports", "--no-cache"],
     "shellcheck": ["shellcheck", ROOT / ".ci/run", *TOOLS.rglob("*.sh")],
 }
 

@@ -9,7 +9,7 @@ echo +memory > /sys/fs/cgroup/cgroup.subtree_control
 mkdir /tmp
 mount -t tmpfs none /tmp
 
-# Run a command that may draw reports. harness/console.py files them under the name $1.
+# Run a command that may draw reports. harness/guest/console.py files them under the name $1.
 provoke()
 {
 	echo "<4>provoking: $1" > /dev/kmsg

@@ -4,8 +4,9 @@
 import argparse
 from pathlib import Path
 
-from .. import install, paths
-from ..tree import open_tree
+from ..base import paths
+from ..series import install
+from ..series.tree import open_tree
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

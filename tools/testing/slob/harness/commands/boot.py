@@ -5,10 +5,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from .. import allocators, hackbench, interactive
-from ..errors import SlobError
-from ..experiment import Experiment
-from ..rig import Rig
+from ..base.errors import SlobError
+from ..kernel import allocators
+from ..measure import hackbench, interactive
+from ..measure.experiment import Experiment
+from ..measure.rig import Rig
 from . import guest_options
 from .options import add_install_packages, number
 

@@ -4,8 +4,9 @@
 import argparse
 from pathlib import Path
 
-from .. import config_check, pasted
-from ..tree import SUPPORTED_LINES
+from ..base import config_file, pasted
+from ..base.lines import SUPPORTED_LINES
+from ..board import config_check
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    usable, report = config_check.check(config_check.load(args.config, args.kernel))
+    usable, report = config_check.check(config_file.load(args.config, args.kernel))
     print(report)
     return 0 if usable else 1

@@ -5,12 +5,15 @@ import argparse
 import re
 from pathlib import Path
 
-from .. import allocators, compare, hackbench, loads, operations, results, sections, table
-from ..errors import SlobError
-from ..experiment import Experiment
-from ..machines import Profile
-from ..progress import say
-from ..rig import Rig
+from ..base.errors import SlobError
+from ..base.progress import say
+from ..kernel import allocators
+from ..kernel.machines import Profile
+from ..measure import compare, hackbench, loads, operations, sections
+from ..measure.experiment import Experiment
+from ..measure.rig import Rig
+from ..report import table
+from ..results import storage
 from . import guest_options
 from .options import add_install_packages, add_output, number, output_folder
 
@@ -121,7 +124,7 @@ def run(args: argparse.Namespace) -> int:
 
     folder.mkdir(parents=True, exist_ok=True)
     measured = compare.compare(Rig(linux, experiment, folder), contestants)
-    file = results.save(measured, folder)
+    file = storage.save(measured, folder)
     print(table.render(measured))
     say(f"\nResults and console logs: {file.parent}")
     return 0

@@ -5,10 +5,11 @@ import argparse
 import json
 from pathlib import Path
 
-from .. import difference, dumps, pasted
-from ..dump_tables import PAGE_SIZES
-from ..errors import SlobError
-from ..progress import say
+from ..base import pasted
+from ..base.errors import SlobError
+from ..base.progress import say
+from ..board import difference, dumps
+from ..board.dump_tables import PAGE_SIZES
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

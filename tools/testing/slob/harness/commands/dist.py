@@ -5,9 +5,10 @@ import argparse
 import re
 from pathlib import Path
 
-from .. import dist, paths
-from ..errors import SlobError
-from ..install import write_files
+from ..base import paths
+from ..base.errors import SlobError
+from ..base.files import write_files
+from ..series import dist
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -3,9 +3,10 @@
 
 import argparse
 
-from .. import figures, paths
-from ..errors import SlobError
-from ..progress import say
+from ..base import paths
+from ..base.errors import SlobError
+from ..base.progress import say
+from ..measure import figures
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

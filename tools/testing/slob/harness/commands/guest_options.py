@@ -4,15 +4,18 @@
 import argparse
 from pathlib import Path
 
-from .. import allocators, kconfig, machines, paths, prerequisites, releases, source, user_config
-from ..allocators import Allocator
-from ..errors import SlobError
-from ..experiment import Experiment
-from ..machines import Profile
-from ..progress import say
-from ..source import Source
-from ..tree import SUPPORTED_LINES, open_tree
-from ..user_config import UserConfig
+from ..base import kconfig, paths, prerequisites
+from ..base.errors import SlobError
+from ..base.lines import SUPPORTED_LINES
+from ..base.progress import say
+from ..kernel import allocators, machines, releases, source
+from ..kernel.allocators import Allocator
+from ..kernel.machines import Profile
+from ..kernel.source import Source
+from ..measure import user_config
+from ..measure.experiment import Experiment
+from ..measure.user_config import UserConfig
+from ..series.tree import open_tree
 from .options import RESULTS_FOLDER, number
 
 SHELL_MEMORY_MB = 16

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from ..errors import SlobError
+from ..base.errors import SlobError
 
 RESULTS_FOLDER = Path("slob-results")
 

@@ -3,9 +3,11 @@
 
 import argparse
 
-from .. import loads, machines, paths, prerequisites, replay, source
-from ..progress import say
-from ..tree import SUPPORTED_LINES
+from ..base import paths, prerequisites
+from ..base.lines import SUPPORTED_LINES
+from ..base.progress import say
+from ..kernel import machines, source
+from ..measure import loads, replay
 from .options import add_install_packages, add_output, output_folder
 
 

@@ -4,10 +4,10 @@
 import argparse
 from pathlib import Path
 
-from .. import results
-from ..errors import SlobError
-from ..install import write_files
+from ..base.errors import SlobError
+from ..base.files import write_files
 from ..report import drawing, page
+from ..results import storage
 from .options import add_install_packages
 
 FILE_NAME = "report.html"
@@ -23,8 +23,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    saved = results.load(args.results)
-    source = results.file_at(args.results)
+    saved = storage.load(args.results)
+    source = storage.file_at(args.results)
     output: Path = args.output or source.parent
     if output.is_dir():
         output /= FILE_NAME
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         raise SlobError(f"{output} cannot be replaced; choose another --output")
 
     drawing.install(args.install_packages)
-    with results.blamed_on(args.results):
+    with storage.blamed_on(args.results):
         text = page.render(saved)
     target = output.resolve()
     write_files(target.parent, {target.name: text.encode(errors="replace")})

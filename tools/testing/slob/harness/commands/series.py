@@ -4,10 +4,11 @@
 import argparse
 from pathlib import Path
 
-from .. import paths, prerequisites, series
-from ..layouts import LAYOUTS
-from ..progress import say
-from ..tree import open_tree
+from ..base import paths, prerequisites
+from ..base.progress import say
+from ..series import writer
+from ..series.layouts import LAYOUTS
+from ..series.tree import open_tree
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     paths.require_checkout("series")
     prerequisites.require(prerequisites.SERIES)
     tree, layout = open_tree(args.tree), LAYOUTS[args.format]
-    for name in series.write_series(tree, args.output, layout, args.author, args.signoff):
+    for name in writer.write_series(tree, args.output, layout, args.author, args.signoff):
         print(args.output / name, flush=True)
     if layout.advice:
         say(layout.advice.format(output=args.output.resolve(), line=tree.line))

@@ -4,7 +4,8 @@
 import argparse
 from pathlib import Path
 
-from .. import results, table
+from ..report import table
+from ..results import storage
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +14,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    saved = results.load(args.results)
-    with results.blamed_on(args.results):
+    saved = storage.load(args.results)
+    with storage.blamed_on(args.results):
         print(table.render(saved))
     return 0

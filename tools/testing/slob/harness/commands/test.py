@@ -3,8 +3,10 @@
 
 import argparse
 
-from .. import machines, paths, prerequisites, selftest
-from ..errors import SlobError
+from ..base import paths, prerequisites
+from ..base.errors import SlobError
+from ..kernel import machines
+from . import selftest
 from .options import add_install_packages
 
 

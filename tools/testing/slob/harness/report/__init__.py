@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Saved results as one HTML page."""
+"""Saved results as a table of text and as an HTML page."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from .. import cache, prerequisites, python_packages
+from ..base import prerequisites, python_packages, store
 from .charts import Chart, Series
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -34,7 +34,7 @@ SETTINGS = {
 
 def install(may_install_packages: bool) -> None:
     """Make Matplotlib importable: the host's if it has one, or else a copy in the cache."""
-    os.environ["MPLCONFIGDIR"] = str(cache.directory("plotting", "settings"))
+    os.environ["MPLCONFIGDIR"] = str(store.directory("plotting", "settings"))
     if importlib.util.find_spec("matplotlib"):
         return
     needs = {"import ensurepip": "python3-venv", "setpriv": "util-linux"}

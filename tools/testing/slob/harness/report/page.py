@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from .. import kconfig, table
-from ..results import KernelResults, Results
-from . import drawing
+from ..base import kconfig
+from ..results.schema import KernelResults, Results
+from . import drawing, table
 from .charts import Section
 from .sections import SECTIONS
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Literal
 
-from .. import histogram, merging, readings
-from ..cache_tables import load_title
-from ..histogram import Histogram
-from ..merging import CacheSize
-from ..results import KernelResults, Results, Run
+from ..results import histogram, merging, readings
+from ..results.histogram import Histogram
+from ..results.merging import CacheSize
+from ..results.schema import KernelResults, Results, Run
+from .cache_tables import load_title
 from .charts import Chart, Section, Series
 
 CACHES_SHOWN = 12

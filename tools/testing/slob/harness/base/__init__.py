@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What every other package needs: errors, processes, the download store and configs."""

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What a kernel config means for the allocator."""
+
+from ..base.config_file import Config, unsupported_options
+from ..base.lines import SUPPORTED_LINES
+from . import config_costs
+
+NAME = "the segregated SLOB"
+
+
+def _other_allocator(config: Config) -> str:
+    if config.line != "6.12" and (config.on("SLOB") or config.on("SLAB")):
+        old = "the old first-fit SLOB" if config.on("SLOB") else "SLAB"
+        return old if config.line else f"{old} on Linux 6.1 and SLUB on 6.12"
+    return "SLUB_TINY" if config.on("SLUB_TINY") and config.line != "6.1" else "SLUB"
+
+
+def _why_not(config: Config) -> str | None:
+    value = config.settings.get("SLOB_SEGREGATED")
+    if config.line not in (None, *SUPPORTED_LINES):
+        return f"The series is for Linux {' and '.join(SUPPORTED_LINES)}, not {config.line}."
+    if config.on("COMPILE_TEST"):
+        return "CONFIG_COMPILE_TEST=y hides CONFIG_SLOB_SEGREGATED."
+    if value is None and config.generated:
+        return "Kconfig did not know CONFIG_SLOB_SEGREGATED, so the series is not in that tree."
+    if value != "y":
+        return "Set CONFIG_SLOB_SEGREGATED=y."
+    return None
+
+
+def _verdict(config: Config, blockers: list[str]) -> list[str]:
+    if reason := _why_not(config):
+        known = config.line in (None, *SUPPORTED_LINES)
+        instead = f": this config gives {_other_allocator(config)}" if known else ""
+        return [f"Not selected{instead}.", reason]
+    if blockers:
+        return [f"Selected, but {NAME} will not build with this config."]
+    # Kconfig would have dropped the others, so then the line was added by hand.
+    if config.generated and not any(map(config.on, ("SLUB", "SLAB", "SLOB"))):
+        return [f"Selected: this config gives {NAME}."]
+    return [
+        f"Selected, if the series is in the tree: this config asks for {NAME}.",
+        "Kconfig has yet to process it. To be sure, check the .config of the finished build.",
+    ]
+
+
+def _old_symbol(config: Config) -> list[str]:
+    if not config.on("SLOB"):
+        return []
+    return [
+        f"CONFIG_SLOB=y does not select {NAME}. On Linux 6.1 it means the old SLOB.",
+        "Linux 6.12 drops the line without a word, and then uses SLUB.",
+    ]
+
+
+def check(config: Config) -> tuple[bool, str]:
+    """Whether it builds a kernel with the allocator, and the report."""
+    blockers = [f"  CONFIG_{name}" for name in unsupported_options() if config.on(name)]
+    costs = [
+        row
+        for effect, causes in config_costs.found(config.settings, config.generated).items()
+        for row in (f"  {effect}:", *(f"    {cause}" for cause in causes))
+    ]
+    paragraphs = [
+        _verdict(config, blockers),
+        _old_symbol(config),
+        ["Not supported; each of these stops its build:", *blockers] if blockers else [],
+        ["What reduces its gain:", *costs] if costs else ["Nothing in it reduces the gain."],
+    ]
+    report = "\n\n".join("\n".join(rows) for rows in paragraphs if rows)
+    return not blockers and not _why_not(config), report

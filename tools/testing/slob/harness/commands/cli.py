@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The command line of scripts/slob."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+
+from ..base.errors import SlobError
+from ..base.progress import say
+
+COMMANDS = (
+    "apply",
+    "series",
+    "dist",
+    "compare",
+    "boot",
+    "show",
+    "report",
+    "replay",
+    "figures",
+    "check-config",
+    "diff",
+    "test",
+)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="slob",
+        description="Install, compare and test the SLOB allocator with segregated freelists.",
+        epilog="Downloads and builds are cached in $SLOB_CACHE, or else ~/.cache/slob.",
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        module = importlib.import_module(f".{name.replace('-', '_')}", __package__)
+        summary = module.__doc__
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(action=module.run)
+        module.add_options(command)
+    return top
+
+
+def main(arguments: list[str] | None = None) -> int:
+    args = parser().parse_args(arguments)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        status: int = args.action(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (SlobError, OSError) as error:
+        say(f"slob: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("slob: interrupted; the same command will resume from what is cached")
+        return 128 + signal.SIGINT

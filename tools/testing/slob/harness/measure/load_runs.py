@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Running hackbench and the other loads, for their memory, time and instructions."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..base import process
+from ..guest import initramfs, qemu
+from ..guest.qemu import Boot
+from ..results import readings
+from ..results.schema import WORKLOAD, Run, RunKind
+from . import loads
+from .experiment import COUNTED, Turn
+from .rig import STRICT, Rig
+
+PERF_EVENTS = [
+    "task-clock",
+    "context-switches",
+    "cpu-migrations",
+    "page-faults",
+    "cycles",
+    "instructions",
+    "branches",
+    "branch-misses",
+    "cache-references",
+    "cache-misses",
+]
+
+
+def pack(rig: Rig, turn: Turn) -> Path:
+    experiment = rig.experiment
+    sampler = ["watch"] if turn.sampled else []
+    if turn.load == loads.NOMMU:
+        output = rig.folder / f"initramfs-{turn.load}.cpio"
+        if output.exists():
+            return output
+        return initramfs.pack_without_shell(output, experiment.profile.arch, "nommu-init")
+    if turn.load == WORKLOAD:
+        name = "initramfs-workload" if turn.sampled else "initramfs-workload-counted"
+        return rig.pack(name, "workload", ["hackbench", *sampler], WORKLOAD=experiment.workload)
+    if turn.load:
+        return rig.pack(f"initramfs-{turn.load}", "load", ["load"], LOAD=turn.load)
+
+    name = f"initramfs-{turn.kind}" if turn.kind in ("warm-up", "counted") else "initramfs"
+    perf = ["perf"] if experiment.perf and turn.kind != "counted" else []
+    events = ",".join(PERF_EVENTS) if perf else ""
+    return rig.pack(name, "hackbench", ["hackbench", *perf, *sampler], PERF_EVENTS=events)
+
+
+def _read_run(turn: Turn, boot: Boot, rig: Rig) -> Run:
+    experiment = rig.experiment
+    report, page_kb = boot.report(), experiment.profile.page_kb
+    run = Run(
+        kind=turn.kind,
+        qemu_command=boot.command,
+        console_log=boot.console_log.name,
+        boot=readings.snapshot(report, "boot", page_kb),
+        after=readings.snapshot(report, "after", page_kb),
+    )
+    if turn.sampled or (turn.load and turn.kind not in COUNTED):
+        run["peak"] = readings.snapshot(report, "peak", page_kb)
+    if turn.sampled:
+        run["timeline"] = readings.timeline(report)
+    if turn.load:
+        run["load"] = turn.load
+    if turn.kind in COUNTED:
+        run["instructions"] = rig.instructions(readings.nanoseconds(report))
+    elif not turn.load:
+        run["hackbench_seconds"] = readings.hackbench_seconds(report)
+        if experiment.perf:
+            run["perf"] = readings.perf_counters(report, PERF_EVENTS)
+    return run
+
+
+def measure(
+    rig: Rig, turns: list[Turn], image_for: Callable[[Turn], Path], accelerator: str
+) -> dict[Turn, Run]:
+    experiment = rig.experiment
+    boots = {
+        turn: Boot(
+            machine=experiment.machine(turn.kind),
+            image=image_for(turn),
+            initramfs=pack(rig, turn),
+            accelerator="icount" if turn.kind in COUNTED else accelerator,
+            logs=rig.folder / turn.name,
+            timeout=experiment.seconds_for(turn.load),
+            cmdline=STRICT,
+        )
+        for turn in turns
+    }
+
+    def run(label: str, *kinds: RunKind, at_once: int = process.cpu_count()) -> None:
+        if chosen := [boot for turn, boot in boots.items() if turn.kind in kinds]:
+            qemu.run(label, chosen, at_once)
+
+    run("warming up", "warm-up", "slabinfo", "usage")
+    # Only the timed boots need the host to themselves.
+    run("timing hackbench", "timed", at_once=1)
+    run("counting instructions", *COUNTED)
+    run("running the loads", "load")
+    return {turn: _read_run(turn, boot, rig) for turn, boot in boots.items()}

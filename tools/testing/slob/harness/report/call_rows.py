@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The rows of the benchmark and of cyclictest."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from ..results import bench_cases, histogram
+from ..results.schema import BenchCase, KernelResults, Share
+from .rows import Row, once
+
+TITLES = {
+    "hot": "hot",
+    "kmalloc": "hot, kmalloc()",
+    "empty": "otherwise empty cache",
+    "batch": "batches of 1000",
+    "kmalloc-batch": "batches of 1000, kmalloc()",
+    "bulk": "bulk calls of 16",
+    "remote": "freed on another CPU",
+    "live-1000": "1,000 live",
+    "live-100000": "100,000 live",
+    "live-1000000": "1,000,000 live",
+    "caches-10": "10 caches",
+    "caches-1000": "1,000 caches",
+}
+PERCENTILES = {"median": 50, "99%": 99, "99.9%": 99.9, "worst": 100}
+
+Figure = Callable[[BenchCase], float | None]
+
+
+def _each_case(
+    title: str, figure: Figure, decimals: int = 0, names: tuple[str, ...] = tuple(TITLES)
+) -> list[Row]:
+    def row(name: str) -> Row:
+        def read(kernel: KernelResults) -> float | None:
+            case = kernel["bench"]["cases"].get(name) if "bench" in kernel else None
+            return figure(case) if case else None
+
+        return Row(f"{title}: {TITLES[name]}", once(read), decimals)
+
+    return [row(name) for name in names]
+
+
+def _call(reach: Literal["within", "pages"], percent: float) -> Figure:
+    def figure(case: BenchCase) -> float | None:
+        if case["objects_per_call"] > 1:
+            return None
+        return histogram.percentile(
+            histogram.merged([case["alloc"][reach], case["free"][reach]]), percent
+        )
+
+    return figure
+
+
+def _percent_with_pages(case: BenchCase) -> float:
+    pages, within = (
+        histogram.count(case["alloc"][reach] + case["free"][reach]) for reach in ("pages", "within")
+    )
+    return 100 * pages / (pages + within)
+
+
+def _per_pair(field: Literal["locked", "irq_switches"]) -> Figure:
+    def figure(case: BenchCase) -> float | None:
+        pairs = case["calls"] * case["objects_per_call"] / 2
+        # Rounded, or the few that timer interrupts add would get a ratio.
+        return round(case[field] / pairs, 2) if field in case else None
+
+    return figure
+
+
+def _hackbench(title: str, figure: Callable[[Share], float]) -> Row:
+    def read(kernel: KernelResults) -> float | None:
+        share = kernel["bench"].get("hackbench") if "bench" in kernel else None
+        return figure(share) if share else None
+
+    return Row(f"hackbench in slab calls: {title}", once(read), 2)
+
+
+def _delay(title: str, percent: float) -> Row:
+    def read(kernel: KernelResults) -> float | None:
+        if "latency" not in kernel:
+            return None
+        return histogram.percentile(kernel["latency"]["nanoseconds"], percent)
+
+    return Row(f"cyclictest, ns: {title}", once(read))
+
+
+BENCH = [
+    _each_case("Pair, instr.", bench_cases.pair_cost, 1),
+    _each_case("Median call within", _call("within", 50), names=bench_cases.SCALING_CASES),
+    _each_case("99% call within", _call("within", 99), names=bench_cases.SCALING_CASES),
+    _each_case("Worst call within", _call("within", 100)),
+    _each_case("Calls with pages, %", _percent_with_pages, 2),
+    _each_case("Worst call with pages", _call("pages", 100), names=bench_cases.SCALING_CASES),
+    _each_case("Locked per pair", _per_pair("locked"), 2),
+    _each_case("IRQ switches per pair", _per_pair("irq_switches"), 2),
+    [
+        _hackbench(
+            "% of instr.", lambda share: 100 * share["in_allocator"] / share["instructions"]
+        ),
+        _hackbench("10^6 instr.", lambda share: share["in_allocator"] / 1e6),
+        _hackbench("10^6 locked", lambda share: share["locked"] / 1e6),
+        _hackbench("10^6 IRQ switches", lambda share: share["irq_switches"] / 1e6),
+    ],
+]
+LATENCY = [
+    *(_delay(title, percent) for title, percent in PERCENTILES.items()),
+    Row(
+        "cyclictest, ns: worst of a boot",
+        lambda k: list(map(float, k["latency"]["maxima"])) if "latency" in k else [],
+    ),
+    Row(
+        "cyclictest samples",
+        once(lambda k: histogram.count(k["latency"]["nanoseconds"]) if "latency" in k else None),
+    ),
+]

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The figures that a comparison shows, and the runs that each comes from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ..results.readings import Snapshot
+from ..results.schema import WORKLOAD, KernelResults, Run, RunKind
+from .cache_tables import load_title
+
+Samples = Callable[[KernelResults], list[float]]
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    samples: Samples
+    decimals: int = 0
+    optional: bool = True  # left out if it was not measured, as in an older file
+
+
+@dataclass(frozen=True)
+class Moment:
+    title: str
+    kind: RunKind
+    load: str | None
+    field: Literal["boot", "peak", "after"]
+
+    def samples(self, read: Callable[[Snapshot], float | None]) -> Samples:
+        def from_run(run: Run) -> float | None:
+            snapshot = run.get(self.field)
+            return read(snapshot) if snapshot and run.get("load") == self.load else None
+
+        return _each_run(self.kind, from_run)
+
+
+def _each_run(kind: RunKind, read: Callable[[Run], float | None]) -> Samples:
+    def samples(kernel: KernelResults) -> list[float]:
+        values = (read(run) for run in kernel["runs"] if run["kind"] == kind)
+        return [value for value in values if value is not None]
+
+    return samples
+
+
+def once(read: Callable[[KernelResults], float | None]) -> Samples:
+    return lambda kernel: [] if (value := read(kernel)) is None else [value]
+
+
+def _largest_block_kb(snapshot: Snapshot, page_kb: int) -> int | None:
+    if "free_blocks" not in snapshot:
+        return None
+    sizes = (page_kb << order for order, count in enumerate(snapshot["free_blocks"]) if count)
+    return max(sizes, default=0)
+
+
+def _least_ram_kb(kernel: KernelResults) -> list[float]:
+    least = kernel.get("least_ram")
+    return [*least.get("searches_kb", [least["kb"]])] if least else []
+
+
+def _page_descriptors_kb(kernel: KernelResults) -> float | None:
+    if "page_descriptor_bytes" not in kernel or not kernel["runs"]:
+        return None
+    return kernel["page_descriptor_bytes"] * kernel["runs"][0]["boot"]["present_pages"] / 1024
+
+
+def _memory_rows(moments: list[Moment], page_kb: int) -> list[Row]:
+    figures: dict[str, Callable[[Snapshot], float | None]] = {
+        "Slab": lambda snapshot: snapshot["slab_kb"],
+        "Per-CPU": lambda snapshot: snapshot.get("percpu_kb"),
+        "Free": lambda snapshot: snapshot["free_kb"],
+        "Largest free block": lambda snapshot: _largest_block_kb(snapshot, page_kb),
+        "Slab charged": lambda snapshot: snapshot.get("charged_kb"),
+    }
+    return [
+        Row(f"{figure} {moment.title}, kB", moment.samples(read))
+        for figure, read in figures.items()
+        for moment in moments
+    ]
+
+
+def _moments(load: str | None) -> list[Moment]:
+    return [
+        Moment(f"at the peak of {load_title(load)}", "load" if load else "warm-up", load, "peak"),
+        Moment(f"after {load_title(load)}", "load" if load else "timed", load, "after"),
+    ]
+
+
+FIXED_COSTS = [
+    Row("Allocator text, B", once(lambda kernel: kernel["text_bytes"]["allocator"])),
+    Row("Allocator data, B", once(lambda kernel: kernel.get("data_bytes", {}).get("allocator"))),
+    Row("Page descriptors, kB", once(_page_descriptors_kb)),
+    Row("Least RAM, kB", _least_ram_kb),
+]
+SPEED = [
+    Row("hackbench time, s", _each_run("timed", lambda run: run["hackbench_seconds"]), 3),
+    Row("hackbench, 10^6 instr.", _each_run("counted", lambda run: run["instructions"] / 1e6), 1),
+]
+WORKLOAD_SPEED = Row(
+    f"{WORKLOAD}, 10^6 instr.", _each_run("counted-load", lambda run: run["instructions"] / 1e6), 1
+)
+
+
+def _perf_row(event: str) -> Row:
+    unit = ", ms" if event.endswith("-clock") else ""
+    samples = _each_run("timed", lambda run: run["perf"][event])
+    return Row(f"perf {event}{unit}", samples, optional=False)
+
+
+def groups(ours: KernelResults, page_kb: int) -> list[list[Row]]:
+    """The rows that go with the runs of `ours`."""
+    runs = [run for run in ours["runs"] if run["kind"] in ("timed", "load")]
+    if not runs:
+        return [FIXED_COSTS]
+    first, *other_loads = dict.fromkeys(run.get("load") for run in runs)
+    events = dict.fromkeys(event for run in runs for event in run.get("perf", ()))
+    boot = Moment("after boot", runs[0]["kind"], first, "boot")
+    return [
+        _memory_rows([boot, *_moments(first)], page_kb),
+        FIXED_COSTS,
+        [*SPEED, WORKLOAD_SPEED, *map(_perf_row, events)],
+        *(_memory_rows(_moments(load), page_kb) for load in other_loads),
+    ]

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Edits to the kernel's own files, as scripts/slob-edits/ holds them.
+
+An edit is a line "@@ PATCH PATH" and then the lines of a unified diff. It has
+no line numbers: its context has to occur exactly once in the file, so it fits
+every point release that still contains that text. "+@config NAME" stands for
+that entry of our init/Kconfig. Empty lines and lines that start with "#" are
+ignored.
+
+Where point releases differ, the first line goes on with "if FILE has TEXT" or
+"if FILE lacks TEXT", and a pair of those makes alternatives. The series must
+not change the answer, or it could not be taken out again.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..base.errors import SlobError
+from ..base.paths import ROOT
+
+HEADER = re.compile(r"(\S+) +(\S+)(?: +if +(\S+) +(has|lacks) +(\S.*))?")
+
+
+@dataclass(frozen=True)
+class Condition:
+    path: str
+    text: str
+    present: bool
+
+    def holds(self, read: Callable[[str], bytes | None]) -> bool:
+        if (content := read(self.path)) is None:
+            raise SlobError(f"{self.path} is missing")
+        return (self.text.encode() in content) == self.present
+
+
+@dataclass(frozen=True)
+class Edit:
+    patch: str
+    path: str
+    before: str
+    after: str
+    condition: Condition | None = None
+
+    def apply(self, content: bytes) -> bytes:
+        return self._replace(content, self.before, self.after)
+
+    def undo(self, content: bytes) -> bytes:
+        return self._replace(content, self.after, self.before)
+
+    def _replace(self, content: bytes, old: str, new: str) -> bytes:
+        # The leading newlines make a match start at the start of a line.
+        text, wanted = b"\n" + content, b"\n" + old.encode()
+        first = text.find(wanted)
+        if first < 0 or text.find(wanted, first + 1) >= 0:
+            problem = "lacks" if first < 0 else "has more than one copy of"
+            quoted = "".join("    " + line for line in old.splitlines(keepends=True))
+            raise SlobError(f"{self.path} {problem} these lines:\n{quoted.rstrip()}")
+        return text.replace(wanted, b"\n" + new.encode())[1:]
+
+
+def kconfig_entries() -> dict[str, str]:
+    """Our symbols, each with its text."""
+    entries = re.split(r"^(?=config )", (ROOT / "init/Kconfig").read_text(), flags=re.MULTILINE)
+    return {entry.split()[1]: entry.rstrip("\n") for entry in entries[1:]}
+
+
+def kconfig_entry(name: str) -> str:
+    try:
+        return kconfig_entries()[name]
+    except KeyError:
+        raise SlobError(f"init/Kconfig has no entry {name}") from None
+
+
+def parse(text: str) -> list[Edit]:
+    edits = []
+    for block in re.split(r"^@@ ", text, flags=re.MULTILINE)[1:]:
+        header, *lines = block.splitlines()
+        if not (match := HEADER.fullmatch(header.strip())):
+            raise SlobError(f"an edit starts with a malformed line: @@ {header}")
+        patch, path, probed, verb, wanted = match.groups()
+        condition = Condition(probed, wanted, verb == "has") if probed else None
+        before = after = ""
+        for line in lines:
+            mark, body = line[:1], line[1:]
+            if mark not in ("", "#", " ", "+", "-"):
+                raise SlobError(f"the edit to {path} has a line without a mark: {line}")
+            if body.startswith("@config "):
+                body = kconfig_entry(body.split()[1])
+            if mark in (" ", "-"):
+                before += body + "\n"
+            if mark in (" ", "+"):
+                after += body + "\n"
+        edits.append(Edit(patch, path, before, after, condition))
+    return edits
+
+
+def for_line(line: str) -> list[Edit]:
+    folder = ROOT / "scripts/slob-edits"
+    return [e for name in ("common", line) for e in parse((folder / f"{name}.edits").read_text())]

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What each patch makes of each file of one tree, worked out in memory.
+
+A tree keeps no record of an installation. Its files say whether the series is
+there, so it does not matter whether apply, git am or quilt put it there.
+"""
+
+from dataclasses import dataclass
+
+from ..base.errors import SlobError
+from ..base.files import Files
+from . import edits, patches
+from .edits import Edit
+from .patches import Patch
+from .tree import Tree
+
+OUR_MARKS = (b"SLOB_SEGREGATED", b"SEGREGATED FREELISTS", b"slob_options.h")
+OTHER_RELEASE = (
+    "It was changed, or it is from another release of the series: "
+    "undo the change, or run --revert with that release"
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    current: Files  # every file that the series touches, as the tree has it
+    original: Files  # without the series
+    steps: list[tuple[Patch, Files]]  # after each patch
+
+    @property
+    def patched(self) -> Files:
+        return self.steps[-1][1]
+
+
+def _without_edits(path: str, content: bytes | None, changes: list[Edit]) -> bytes:
+    if content is None:
+        raise SlobError(f"{path} is missing")
+    try:
+        undone = content
+        for edit in reversed(changes):
+            undone = edit.undo(undone)
+        return undone
+    except SlobError:
+        if any(mark in content for mark in OUR_MARKS):
+            raise SlobError(f"{path} holds other edits than ours. {OTHER_RELEASE}") from None
+        return content
+
+
+def _without_series(
+    current: Files, series: list[Patch], added: dict[str, bytes], changes: list[Edit]
+) -> Files:
+    original: Files = dict.fromkeys(current)
+    for old, new in (patch.move for patch in series if patch.move):
+        moved = current[new] or current[old]
+        if moved is None or moved == added[old]:
+            raise SlobError(f"the kernel's own {old} is missing")
+        original[old] = moved
+    for path, ours in added.items():
+        if current[path] not in (None, ours, original[path]):
+            raise SlobError(f"{path} exists and differs from ours. {OTHER_RELEASE}")
+    for path in {edit.path: None for edit in changes}:
+        original[path] = _without_edits(path, current[path], [e for e in changes if e.path == path])
+    return original
+
+
+def _plan(tree: Tree) -> Plan:
+    series = patches.for_line(tree.line)
+    every_edit = edits.for_line(tree.line) + patches.maintainers_edits(series)
+    if strays := {edit.patch for edit in every_edit} - {patch.name for patch in series}:
+        raise SlobError(f"patches.py gives {tree.line} no patch named {', '.join(sorted(strays))}")
+    answers = {e.condition: e.condition.holds(tree.read) for e in every_edit if e.condition}
+    fitting = [edit for edit in every_edit if not edit.condition or answers[edit.condition]]
+    changes = [edit for patch in series for edit in fitting if edit.patch == patch.name]
+    files_of = {patch.name: patch.files() for patch in series}
+    added = {path: content for files in files_of.values() for path, content in files.items()}
+    moved = [path for patch in series for path in patch.move or ()]
+
+    current = {path: tree.read(path) for path in [*added, *moved, *(e.path for e in changes)]}
+    files = original = _without_series(current, series, added, changes)
+    steps = []
+    for patch in series:
+        files = dict(files)
+        if patch.move:
+            old, new = patch.move
+            files[new], files[old] = files[old], None
+        files.update(files_of[patch.name])
+        for edit in changes:
+            if edit.patch == patch.name:
+                files[edit.path] = edit.apply(files[edit.path] or b"")
+        steps.append((patch, files))
+    for condition, answer in answers.items():
+        if condition.path in files and condition.holds(files.get) != answer:
+            raise SlobError(f"the edits change whether {condition.path} has {condition.text}")
+    return Plan(current, original, steps)
+
+
+def plan_for(tree: Tree) -> Plan:
+    try:
+        return _plan(tree)
+    except SlobError as error:
+        raise SlobError(f"the series does not fit {tree.path}: {error}") from None

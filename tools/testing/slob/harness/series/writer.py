@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writing the series as patch files. git makes the diffs, in a scratch repository."""
+
+import getpass
+import os
+import re
+import socket
+import tempfile
+from pathlib import Path
+
+from ..base import process
+from ..base.errors import SlobError
+from ..base.files import Files, write_files
+from .layouts import Layout
+from .plan import Plan, plan_for
+from .tree import Tree
+
+
+def _identity(tree: Tree, author: str | None) -> tuple[str, str]:
+    """The patches are from whoever generates them; the project has no address."""
+    if author is not None:
+        match = re.fullmatch(r"([^<>\n]*[^<>\s]) *<([^<>\s]+@[^<>\s]+)>", author.strip())
+        if not match:
+            raise SlobError(f"--author wants the form 'Name <address>', not {author!r}")
+        return match[1], match[2]
+    _, ident = process.attempt(["git", "var", "GIT_AUTHOR_IDENT"], cwd=tree.path)
+    if match := re.fullmatch(r"(.+) <(.+)> \d+ \S+\n", ident):
+        return match[1], match[2]
+    try:
+        login = getpass.getuser()
+    except (KeyError, OSError):
+        raise SlobError("you have no git identity and no login name; give --author") from None
+    return login, f"{login}@{socket.gethostname()}"
+
+
+def _format_patches(
+    plan: Plan, layout: Layout, name: str, address: str, signoff: bool
+) -> dict[str, bytes]:
+    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": address}
+        if "SOURCE_DATE_EPOCH" in env:
+            env[f"GIT_{role}_DATE"] = f"@{env['SOURCE_DATE_EPOCH']} +0000"
+
+    with tempfile.TemporaryDirectory() as scratch:
+        repo, out = Path(scratch, "repo"), Path(scratch, "out")
+        process.run(["git", "init", "-q", repo], env=env)
+        previous: Files = {}
+        for message, files in [("base", plan.original), *((p.message, f) for p, f in plan.steps)]:
+            write_files(repo, {n: c for n, c in files.items() if c != previous.get(n)})
+            process.run(["git", "add", "--all", "--force"], repo, env)
+            process.run(["git", "commit", "-q", "-m", message, "-m", layout.trailer], repo, env)
+            previous = files
+        options = ["--no-renames", "--zero-commit", "--no-signature", f"-{len(plan.steps)}"]
+        options += [] if layout.numbered else ["--no-numbered"]
+        options += ["--signoff"] if signoff else []
+        process.run(["git", "format-patch", "-o", out, *options], repo, env)
+        return {file.name: file.read_bytes() for file in sorted(out.iterdir())}
+
+
+def _require_only_ours(output: Path, files: dict[str, bytes], patches: set[str]) -> None:
+    """A stray would end up in "git am DIR/*", and a fragment may have been edited."""
+    folders = {str(folder) for name in files for folder in Path(name).parents}
+    for file in output.rglob("*"):
+        name = str(file.relative_to(output))
+        if file.is_dir():
+            ours = name in folders
+        else:
+            ours = name in patches or (name in files and file.read_bytes() == files[name])
+        if not ours:
+            raise SlobError(f"{output} holds {name}, which is not ours; use an empty folder")
+
+
+def write_series(
+    tree: Tree, output: Path, layout: Layout, author: str | None, signoff: bool
+) -> list[str]:
+    """Write the patches and the files that go with them. Returns the paths of the patches."""
+    plan = plan_for(tree)
+    if plan.current != plan.original:
+        raise SlobError(f"the series is already in {tree.path}; run 'apply --revert' first")
+    if output.exists() and not output.is_dir():
+        raise SlobError(f"{output} is not a directory")
+
+    formatted = _format_patches(plan, layout, *_identity(tree, author), signoff)
+    patches, texts = layout.arrange(formatted, tree.line)
+    files = {**patches, **{name: text.encode() for name, text in texts.items()}}
+    _require_only_ours(output, files, set(patches))
+    write_files(output.resolve(), dict(files))
+    return list(patches)

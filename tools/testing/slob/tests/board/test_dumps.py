@@ -1,0 +1,262 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Properties of the reader of pasted dumps, over seeded random boards."""
+
+import random
+import re
+import sys
+
+import pytest
+
+import pasting
+from harness.base import pasted
+from harness.base.errors import SlobError
+from pasting import HARMLESS, Board, read
+
+SEEDS = range(60)
+
+
+def sizes(side):
+    return {name: cache.bytes for name, cache in side.caches.items()}
+
+
+def outcome(board, data, seed):
+    """Right, or else a message that names a line."""
+    try:
+        side = read(data)
+    except SlobError as error:
+        assert re.match(r"line \d+: ", str(error)), seed
+        return "refused"
+    remarks = [*side.notes, *filter(None, [side.shortfall])]
+    assert all(re.match(r"line \d+: ", remark) for remark in remarks), seed
+    wrong = {key for key, size in side.totals.items() if size != board.totals[key]}
+    assert not wrong or (wrong == {"caches"} and side.shortfall), seed
+    return "right" if side.totals == board.totals and sizes(side) == board.cache_bytes else "partly"
+
+
+@pytest.mark.parametrize("change", [*HARMLESS, pasting.drawn_by_curses])
+def test_one_change_gives_the_clean_result(change):
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        board = Board.at_random(rng)
+        side = read(pasting.saved(rng, change(rng, board.dump(rng))))
+        assert (side.totals, sizes(side), side.shortfall) == (
+            board.totals,
+            board.cache_bytes,
+            None,
+        ), seed
+
+
+def test_changes_together_never_give_a_wrong_total():
+    outcomes = []
+    for seed in range(5 * len(SEEDS)):
+        rng = random.Random(seed)
+        board = Board.at_random(rng)
+        lines = board.dump(rng)
+        for change in [pasting.with_a_message_inside_a_line, *HARMLESS]:
+            lines = change(rng, lines) if rng.random() < 0.3 else lines
+        outcomes.append(outcome(board, pasting.saved(rng, lines), seed))
+    assert outcomes.count("right") > 0.7 * len(outcomes)
+
+
+@pytest.mark.parametrize("wrap", [pasting.wrapped_by_a_terminal, pasting.wrapped_by_a_mailer])
+def test_wrapped_rows_may_have_a_prefix_on_each_piece(wrap):
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        board = Board.at_random(rng)
+        lines = pasting.with_prefixes(rng, wrap(rng, board.meminfo() + board.slabinfo()))
+        assert sizes(read(lines)) == board.cache_bytes, seed
+
+
+def test_a_kernel_message_may_cut_into_a_row_anywhere():
+    board = Board.at_random(random.Random(1))
+    *header, first, last = board.slabinfo()
+    for at in range(len(first)):
+        lines = [*header, first[:at] + "[   12.345678] mmc0: 4 8 15", first[at:], last]
+        assert sizes(read(lines)) == board.cache_bytes, at
+
+
+@pytest.mark.parametrize("wrap", [lambda rng, lines: lines, pasting.wrapped_by_a_terminal])
+@pytest.mark.parametrize("table", [Board.slabinfo, Board.slabtop])
+def test_a_dump_that_is_cut_anywhere_never_gives_a_wrong_total(table, wrap):
+    rng = random.Random(2)
+    board = Board.at_random(rng)
+    data = "\n".join(wrap(rng, board.meminfo() + board.buddyinfo() + table(board))).encode()
+    outcomes = {
+        outcome(board, data[:end], end) for end in range(data.index(b":") + 1, len(data) + 1)
+    }
+    assert outcomes == {"refused", "partly", "right"}
+
+
+def test_a_row_that_is_wrapped_and_then_cut_is_not_taken_for_whole():
+    start = "kmem_cache 1 1 64 64 1 : tunables 0 0 0 : slabdata 1"
+    assert sizes(read([start, "23 123 0"])) == {"kmem_cache": 123 * 4096}
+    with pytest.raises(SlobError, match=r"^line 1: "):
+        read([start, "23 123"])
+
+
+def test_a_sorted_table_is_read_and_checked_to_its_end():
+    board = Board.at_random(random.Random(2))
+    *rest, last = board.slabinfo()[:1:-1]
+    assert sizes(read([*rest, last])) == board.cache_bytes
+    with pytest.raises(SlobError, match=rf"^line {len(rest) + 1}: "):
+        read([*rest, last[:40]])
+
+
+def test_a_row_that_lost_its_end_is_named():
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        lines = Board.at_random(rng).slabinfo()
+        at = rng.randrange(2, len(lines) - 1)
+        lines[at] = lines[at][: rng.randrange(45, len(lines[at]))]
+        if seed % 2:  # and its newline
+            lines[at : at + 2] = [lines[at] + lines[at + 1]]
+        with pytest.raises(SlobError, match=rf"^line {at + 1}: |and line {at + 1} "):
+            read(lines)
+
+
+@pytest.mark.parametrize("table", [Board.slabinfo, Board.slabtop])
+@pytest.mark.parametrize("prefix", ["", "ttyS0| ", "[   12.000123] "])
+@pytest.mark.parametrize("first", [True, False])
+def test_a_row_that_is_cut_anywhere_within_a_table_is_named(table, prefix, first):
+    board = Board.at_random(random.Random(1))
+    lines = [line for line in table(board) if "Total Slabs" not in line]
+    at = len(lines) - (len(board.caches) if first else 2)
+    whole = lines[at].rstrip() if table is Board.slabinfo else lines[at].rpartition("K")[0]
+    for end in range(len(whole) - len(whole.lstrip()) + 1, len(whole)):
+        cut = [*lines[:at], whole[:end], *lines[at + 1 :]]
+        try:
+            said = read([prefix + line for line in cut]).notes
+        except SlobError as error:
+            said = [str(error)]
+        assert any(text.startswith(f"line {at + 1}: ") for text in said), end
+
+
+def test_slabtop_may_be_cut_behind_kmem_cache():
+    rows = Board.at_random(random.Random(1)).slabtop()[4:]
+    assert read([*rows, "  4586"]).notes[0].startswith(f"line {len(rows) + 1}: ")
+
+
+@pytest.mark.parametrize("mark", ["...", "[...]", "<snip>", "\u2026", "(... 20 more ...)"])
+def test_rows_that_were_left_out_make_a_table_incomplete(mark):
+    lines = Board.at_random(random.Random(1)).slabinfo()
+    assert read([*lines[:3], mark, *lines[4:]]).shortfall.startswith("line 4: ")
+    assert read([mark, *lines, mark]).shortfall is None
+
+
+OTHER_OUTPUT = [
+    "Mem:          58020       20000       20000         100       18020       30000",
+    "mmc0: 4 8 15",
+    "eth0: up 1 2 3",
+    "[  123]     0   123      456      78    12288        0             0 dnsmasq",
+]
+AFTER_SLABTOP = ["tmpfs 29012 100 28912 0% /tmp", " 0  0      0  20000    100  18020", "Bob"]
+
+
+@pytest.mark.parametrize("prefix", ["", "Mar  1 12:00:07 board user.notice 1 2: "])
+def test_other_output_with_numbers_is_no_damaged_row(prefix):
+    board = Board.at_random(random.Random(1))
+    for table, tail in ((board.slabinfo(), []), (board.slabtop(), AFTER_SLABTOP)):
+        lines = [*table[:-1], *OTHER_OUTPUT, table[-1], *OTHER_OUTPUT, *tail]
+        side = read("\n".join(prefix + line for line in lines).encode())
+        assert (sizes(side), side.notes, side.shortfall) == (board.cache_bytes, [], None)
+
+
+@pytest.mark.parametrize("change", [lambda rng, lines: lines, pasting.without_header])
+def test_several_snapshots_are_never_added_up(change):
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        boards = [Board.at_random(rng) for _ in range(3)]
+        parts = [change(rng, board.meminfo() + board.slabinfo()) for board in boards]
+        log = [line for part in parts for line in part]
+        with pytest.raises(SlobError, match=rf"^line {len(parts[0]) + 1}: another snapshot"):
+            read(log)
+        for which, board in zip(("1", "2", "last"), boards, strict=True):
+            assert sizes(read(log, which)) == board.cache_bytes, seed
+        assert sizes(read(parts[0] * 2)) == boards[0].cache_bytes
+
+
+def test_rows_that_were_pasted_twice_are_refused():
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        board = Board.at_random(rng)
+        lines = board.slabinfo()
+        start = rng.randrange(2, len(lines) - 1)
+        end = rng.randrange(start + 1, len(lines))
+        assert outcome(
+            board, [*board.meminfo(), *board.buddyinfo(), *lines[:end], *lines[start:]], seed
+        ) in ("refused", "right")
+
+
+def test_noise_is_refused_or_read_and_never_crashes():
+    clean = "\n".join(Board.at_random(random.Random(3)).dump(random.Random(3))).encode()
+    words = [
+        *clean.split(),
+        b"\n",
+        b"\n",
+        b"@@",
+        b"check",
+        b"page",
+        b"\xff",
+        "²٣".encode(),
+        b"9" * 5000,
+    ]
+    refused = 0
+    for seed in range(5 * len(SEEDS)):
+        rng, data = random.Random(seed), bytearray(clean)
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(len(data))
+            data[at : at + rng.randrange(20)] = b" ".join(rng.choices(words, k=rng.randrange(4)))
+        try:
+            read(bytes(data))
+        except SlobError:
+            refused += 1
+    assert 0 < refused < 5 * len(SEEDS)
+
+
+def calls_to_read(data):
+    count = 0
+
+    def counting(frame, event, argument):
+        nonlocal count
+        count += 1
+
+    sys.setprofile(counting)
+    try:
+        read(data, "last")
+    finally:
+        sys.setprofile(None)
+    return count
+
+
+@pytest.mark.parametrize("unit", ["row", "snapshot", "pieces"])
+def test_the_work_grows_with_the_size_and_no_faster(unit):
+    board = Board.at_random(random.Random(4))
+    make = {
+        "row": lambda n: [board.slabinfo()[2].replace(" ", f"{n} ", 1)],
+        "snapshot": lambda n: board.meminfo(),
+        "pieces": lambda n: ["name", "1", "1", "1", "1", "1", "1"],
+    }[unit]
+    small, large = (
+        calls_to_read([line for n in range(count) for line in make(n)] + board.meminfo())
+        for count in (50, 400)
+    )
+    assert 4 * small < large <= 8.5 * small
+
+
+@pytest.mark.parametrize(
+    "unit", [" ", "1", "1 ", "[", "> ", "\x1b[", "\x1b]", "1% ", "@@ ", "Node 0, zone a 1 ", "1 :"]
+)
+def test_one_long_line_does_not_make_a_pattern_backtrack(unit):
+    # Quadratic work would take hours at this length, so no clock is needed.
+    lines = ["Slab: 8 kB", *Board.at_random(random.Random(5)).slabinfo()[:3]]
+    try:
+        assert read([*lines, unit * (300_000 // len(unit)) + "x"]).totals["Slab"] == 8192
+    except SlobError as error:
+        assert str(error).startswith("line 5: ")
+
+
+def test_the_limits_are_named():
+    with pytest.raises(SlobError, match="larger than 16 MB"):
+        read(b"x" * (pasted.MAX_BYTES + 1))
+    with pytest.raises(SlobError, match="more than 500000 lines"):
+        read(b"\n" * pasted.MAX_LINES + b"Slab: 8 kB\n")

@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The kernels that the tests boot, and how to boot them."""
+
+import json
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cache
+
+import pytest
+
+from harness.base import process
+from harness.base.paths import TOOLS
+from harness.guest import initramfs, qemu
+from harness.kernel import allocators, build, machines, source
+from harness.kernel.machines import Machine, Node
+
+SMALL = (Node(cpus=1, memory_mb=64),)
+# The last node has a CPU and no memory.
+THREE_NODES = (Node(1, 128), Node(1, 128), Node(1, 0))
+TWO_CPUS = (Node(cpus=2, memory_mb=64),)
+KASAN_NODES = (Node(1, 256), Node(1, 256), Node(1, 0))
+TIMEOUT = 900
+BOOT_LINE = "SLOB: segregated freelists"
+WITHOUT_SUITES = "kunit.enable=0 initcall_blacklist=test_meminit_init"
+
+debian_source = cache(source.from_debian)
+
+
+@dataclass(frozen=True)
+class Guest:
+    line: str
+    arch: str
+    configs: str
+    nodes: tuple
+    allocator: str = allocators.OURS
+    extra_options: str = ""
+    defconfig: str = machines.TINYCONFIG
+
+    @property
+    def recipe(self):
+        arch = machines.load_arch(self.arch)
+        options = build.options_for(arch, self.configs.split(), self.defconfig)
+        allocator = allocators.BY_NAME[self.allocator]
+        linux = debian_source(self.line)
+        recipe = build.Recipe(linux, arch, options, allocator, self.extra_options, self.defconfig)
+        modules = TOOLS / "guest/modules" if self.has("faults") else None
+        return replace(recipe, shares_objects=self.has("twin"), extra_modules=modules)
+
+    @property
+    def twin(self):
+        """The same kernel with SLUB."""
+        options = re.sub(r".*CONFIG_SLOB_.*\n", "", self.extra_options)
+        return replace(self, allocator="slub-debug", extra_options=options)
+
+    def has(self, config):
+        return config in self.configs.split()
+
+    @property
+    def is_ours(self):
+        return self.allocator == allocators.OURS
+
+    @property
+    def has_shell(self):
+        return machines.load_arch(self.arch).has_shell
+
+    def boot(
+        self,
+        folder,
+        name,
+        job="idle",
+        programs=(),
+        settings=None,
+        cmdline="",
+        *,
+        files=(),
+        qemu_arguments=(),
+        extra_seconds=0,
+    ):
+        """A guest without a shell has no choice of job: its init runs the small load."""
+        recipe, packed = self.recipe, folder / f"{name}.cpio"
+        if self.has_shell:
+            script = TOOLS / f"guest/{job}.sh" if isinstance(job, str) else job
+            initramfs.pack(packed, recipe.arch, script, programs, settings, files)
+        else:
+            initramfs.pack_without_shell(packed, recipe.arch, "nommu-init")
+        machine = Machine(recipe.arch, self.nodes)
+        image = build.kernel(recipe).image
+        logs, timeout = folder / name, TIMEOUT + extra_seconds
+        boot = qemu.Boot(machine, image, packed, "tcg", logs, timeout, cmdline, qemu_arguments)
+        qemu.run(f"booting {recipe} {cmdline}", [boot])
+        return boot
+
+    def check_kunit(self, folder, cmdline):
+        boot = self.boot(folder, "kunit", cmdline=cmdline)
+        cases, log = self.kunit_cases(boot), boot.console()
+        counts = Counter(cases.values())
+        print(f"\nKUnit: {counts['PASS']} passed, {counts['SKIP']} skipped")
+        for skip in re.findall(r"ok \d+ (?:- )?(\S+ # SKIP.*)", log):
+            print(f"  {skip}")
+
+        assert set(counts) <= {"PASS", "SKIP"}
+        passed = [name for name, status in cases.items() if status == "PASS"]
+        assert any(name.startswith("slab_contract") for name in passed)
+        assert any(name.startswith("slob") for name in passed) == self.is_ours
+        assert (BOOT_LINE in log) == self.is_ours
+        if cmdline.startswith("init_on"):
+            assert re.search(r"test_meminit: all [1-9]\d* tests passed", log)
+
+    def kunit_cases(self, boot):
+        """suite.case -> PASS, SKIP, FAIL or ERROR, as the kernel's own parser reads the log."""
+        tool = debian_source(self.line).tree.path / "tools/testing/kunit/kunit.py"
+        parsed = boot.file(".json")
+        command = [sys.executable, "-B", tool, "parse", boot.console_log, f"--json={parsed}"]
+        status, output = process.attempt(command)
+        assert status == 0, output
+        return dict(_cases(json.loads(parsed.read_text()), ""))
+
+
+def _cases(group, prefix):
+    for case in group["test_cases"]:
+        yield prefix + case["name"], case["status"]
+    for subgroup in group["sub_groups"]:
+        yield from _cases(subgroup, f"{prefix}{subgroup['name']}.")
+
+
+OUR_SUITES = "CONFIG_SLOB_KUNIT_TEST=y\n"
+NO_SLABINFO = OUR_SUITES + "# CONFIG_SLOB_SLABINFO is not set\n"
+WITH_USAGE = OUR_SUITES + "CONFIG_SLOB_USAGE=y\n"
+WITH_DEBUG = OUR_SUITES + "CONFIG_SLOB_DEBUG=y\n"
+# These turn shared pages off, so the RT kernel is linked with and without them.
+HARDENED = WITH_DEBUG + "CONFIG_SLAB_FREELIST_HARDENED=y\nCONFIG_SLAB_FREELIST_RANDOM=y\n"
+NUMA = "smp numa topology kunit lockdep"
+RT = "smp numa rt topology kunit lockdep faults hotplug stress guards checked-rt lean twin"
+# For the soak. KASAN turns merging and sharing off, and is too slow to get through many rounds.
+SMP = f"{NUMA} faults hotplug stress lean"
+KASAN = f"{NUMA} faults hotplug stress kasan profiling checked-kasan lean twin"
+# With lockdep, one boot in seven hangs in an RCU self-test that needs ktimers before it exists.
+RT_6_1 = "smp rt kunit atomic-sleep lean"
+KASAN_6_1 = "smp kunit faults stress guards kasan lean"
+
+
+def nommu(line):
+    configs, defconfig = "nommu kunit nommu-kunit", machines.load_profile("nommu").defconfig
+    return Guest(line, "riscv", configs, TWO_CPUS, extra_options=OUR_SUITES, defconfig=defconfig)
+
+
+GUESTS = {
+    "6.12-rt": Guest("6.12", "x86_64", RT, THREE_NODES, extra_options=WITH_DEBUG),
+    "6.12-rt-hardened": Guest("6.12", "x86_64", RT, THREE_NODES, extra_options=HARDENED),
+    "6.12-rt-slub": Guest("6.12", "x86_64", RT, THREE_NODES, "slub-debug"),
+    "6.12-smp": Guest("6.12", "x86_64", SMP, THREE_NODES, extra_options=OUR_SUITES),
+    "6.12-kasan": Guest("6.12", "x86_64", KASAN, KASAN_NODES, extra_options=WITH_DEBUG),
+    "6.1-kasan": Guest("6.1", "x86_64", KASAN_6_1, (Node(2, 512),), extra_options=HARDENED),
+    "6.1-i386": Guest("6.1", "i386", "kunit", SMALL, extra_options=WITH_USAGE),
+    "6.12-i386": Guest("6.12", "i386", "kunit", SMALL, extra_options=NO_SLABINFO),
+    "6.12-i386-slub": Guest("6.12", "i386", "kunit", SMALL, "slub"),
+    "6.1-numa": Guest("6.1", "x86_64", NUMA, THREE_NODES, extra_options=OUR_SUITES),
+    "6.1-rt": Guest("6.1-rt", "x86_64", RT_6_1, (Node(2, 256),), extra_options=OUR_SUITES),
+    "6.1-i386-slub": Guest("6.1", "i386", "kunit", SMALL, "slub"),
+    "6.12-nommu": nommu("6.12"),
+    "6.1-nommu": nommu("6.1"),
+}
+IN_CI = ("6.12-rt", "6.12-rt-hardened", "6.1-i386")
+
+
+def named(*names):
+    """Test parameters. Those for kernels that CI does not build are left to --full."""
+    return [
+        pytest.param(GUESTS[name], id=name, marks=() if name in IN_CI else pytest.mark.full)
+        for name in names
+    ]

@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-2.0
+"""scripts/slob report."""
+
+import json
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+from harness.report import drawing, sections
+from harness.report.charts import Chart, Series
+from support import VERSION_1
+from support_cli import refused, slob
+
+HOSTILE = "_<script>a</script>$\\x$&lt;\"'"
+
+
+class Page(HTMLParser):
+    def __init__(self, file):
+        super().__init__()
+        self.tags, self.attributes, self.texts = [], [], []
+        self.feed(file.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.texts.append(data.strip())
+
+
+@pytest.fixture
+def results():
+    """With every field that a chart shows."""
+    saved = json.loads(VERSION_1.read_text())
+    ours, slub, debug = saved["kernels"]
+    ours["runs"][0]["timeline"] = [[0, 1000], [500, 4000], [1500, 1100]]
+    for kernel, worst in ((ours, 9000), (slub, 40000), (debug, 50000)):
+        samples = [[2000, 90], [3000, 9], [worst, 1]]
+        kernel["latency"] = {
+            "interval_us": 200,
+            "slabinfo_read": False,
+            "nanoseconds": samples,
+            "maxima": [worst],
+        }
+        calls = {"within": [[50, 95]], "pages": [[worst // 10, 5]]}
+        case = {"calls": 200, "objects_per_call": 1, "alloc": calls, "free": calls}
+        kernel["bench"] = {"cases": {"batch": case}}
+    return saved
+
+
+def points(section):
+    return [[(series.x, series.y) for series in chart.series] for chart in section.charts]
+
+
+def test_the_charts_show_the_saved_figures(results):
+    boot, after = points(sections.footprint_against_speed(results))
+    assert boot == [([250], [1000, 990, 1090]), ([200], [2000])]
+    assert after[1] == ([200], [2100])
+    sampled, stages = points(sections.slab_over_time(results))
+    assert sampled == [([0, 0.5, 1.5], [1000, 4000, 1100])]
+    assert stages[0] == ([0, 2], [1000, 1100])
+    waking, allocating, _ = points(sections.latency(results))
+    assert waking[1] == ([2000, 3000, 40000], [100, 10, 1])
+    assert allocating[0] == ([50, 900], [100, 5])
+
+
+def test_caches_that_may_be_merged_share_a_bar(results):
+    (chart,) = sections.largest_caches(results).charts
+    assert chart.names == ("dentry + 3",)
+    assert [series.y for series in chart.series] == [[32], [92]]
+
+
+def test_the_page_stands_alone_and_names_stay_text(results, tmp_path):
+    text = json.dumps(results)
+    for name in ("dentry", "SLUB", "i386", "gcc"):
+        text = text.replace(f'"{name}"', json.dumps(HOSTILE))
+    (tmp_path / "results.json").write_text(text)
+    assert slob("report", tmp_path).stdout == f"{tmp_path}/report.html\n"
+
+    page = Page(tmp_path / "report.html")
+    assert page.tags.count("svg") == 8
+    assert not {"script", "link", "img", "image", "iframe", "a"} & set(page.tags)
+    assert {HOSTILE, f"{HOSTILE} + 3", "Method"} <= set(page.texts)
+    ids = [value for name, value in page.attributes if name == "id"]
+    assert len(ids) == len(set(ids))
+    for name, value in page.attributes:
+        if name.endswith(("href", "src")) or "url(" in value:
+            assert re.search(r"#(\w+)", value)[1] in ids
+
+
+def test_an_older_file_says_what_it_lacks(tmp_path):
+    slob("report", VERSION_1, "-o", tmp_path / "old.html")
+    page = Page(tmp_path / "old.html")
+    assert page.tags.count("svg") == 4
+    assert any(text.startswith("These results have no latency") for text in page.texts)
+
+
+def test_the_method_lists_only_what_was_measured(results, tmp_path):
+    def method():
+        (tmp_path / "results.json").write_text(json.dumps(results))
+        slob("report", tmp_path)
+        return Page(tmp_path / "report.html").texts
+
+    assert {"Footprint", "Speed", "Wake-ups", "Calls", "Options of SLUB"} <= set(method())
+    del results["kernels"][1:]
+    results["kernels"][0]["runs"] = []
+    texts = method()
+    assert not {"Footprint", "Speed", "No kernel in these results has slabinfo."} & set(texts)
+    assert not any(text.startswith("Options of") for text in texts)
+
+
+def test_no_legend_lies_among_the_data(results):
+    drawing.install(False)
+    for section in sections.SECTIONS:
+        for chart in section(results).charts:
+            figure = drawing.figure(chart)
+            figure.draw_without_rendering()
+            (axes,) = figure.axes
+            legend = axes.get_legend().get_window_extent()
+            assert legend.y0 >= axes.get_window_extent().y1 - 1, chart.title
+            assert legend.x1 <= figure.bbox.x1, chart.title
+
+
+def test_allocators_that_are_three_percent_apart_get_separate_marks():
+    drawing.install(False)
+    series = [Series("a", 0, [100], [1000]), Series("b", 1, [100], [1030])]
+    (axes,) = drawing.figure(Chart("scatter", "", "", "", series)).axes
+    low, high = axes.get_ylim()
+    assert 0.1 < 30 / (high - low) < 0.5
+
+
+def test_bad_input_leaves_the_files_alone(results, tmp_path):
+    file = tmp_path / "results.json"
+    del results["kernels"][0]["runs"][1]["boot"]
+    file.write_text(json.dumps(results))
+    assert "is damaged" in refused("report", file)
+    assert "cannot be replaced" in refused("report", tmp_path, "-o", file)
+    assert [path.name for path in tmp_path.iterdir()] == ["results.json"]
+    assert json.loads(file.read_text()) == results

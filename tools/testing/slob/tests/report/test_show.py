@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Saved results and their table. Every release has to read data/results-v1.json as it is."""
+
+import json
+import re
+
+import pytest
+
+from support import VERSION_1, refused, shown_rows
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return shown_rows(VERSION_1)
+
+
+@pytest.fixture(scope="module")
+def rows_with_every_field(tmp_path_factory):
+    """The same file with the optional fields. The rival's figures are twice ours."""
+    results = json.loads(VERSION_1.read_text())
+    for scale, kernel in enumerate(results["kernels"][:2], start=1):
+
+        def snapshot(kb, scale=scale):
+            blocks = [9] * (3 + scale) + [0, 0]
+            return {"slab_kb": kb * scale, "free_kb": 1, "percpu_kb": 8, "free_blocks": blocks}
+
+        kernel["runs"] += [
+            {"kind": "warm-up", "peak": snapshot(4000)},
+            {"kind": "load", "load": "churn", "peak": snapshot(700), "after": snapshot(300)},
+        ]
+        kernel["runs"][0]["boot"]["present_pages"] = 2048
+        kernel["data_bytes"] = {"allocator": 100 * scale}
+        kernel["page_descriptor_bytes"] = 32 * scale
+        kernel["least_ram"] = {"kb": 9000 * scale, "step_kb": 32, "hackbench": []}
+
+    sizes = {"rounding": 1024, "free": 0, "tail": 512, "metadata": 0}
+    caches = [{"name": f"cache{n}", "bytes": {"live": n * 1024, **sizes}} for n in range(18)]
+    accounted = {"slab_kb": 181, "usage": caches}
+    results["usage"] = {"runs": [{"kind": "usage", "boot": accounted, "after": accounted}]}
+
+    file = tmp_path_factory.mktemp("show") / "results.json"
+    file.write_text(json.dumps(results))
+    return shown_rows(file)
+
+
+def test_a_file_without_the_optional_fields_has_no_rows_for_them(rows):
+    assert [row for row in rows if re.search("peak|Per-CPU|descriptors|Least|data", row[0])] == []
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Slab at the peak of hackbench, kB", "4000", "8000", "0.500"],
+        ["Slab at the peak of the churn load, kB", "700", "1400", "0.500"],
+        ["Slab after the churn load, kB", "300", "600", "0.500"],
+        ["Per-CPU after the churn load, kB", "8", "8", "1.000"],
+        ["Largest free block after the churn load, kB", "32", "64", "0.500"],
+        ["Allocator data, B", "100", "200", "0.500"],
+        ["Page descriptors, kB", "64", "128", "0.500"],
+        ["Least RAM, kB", "9000", "18000", "0.500"],
+    ],
+    ids=lambda row: row[0],
+)
+def test_the_whole_cost_is_shown(row, rows_with_every_field):
+    assert row in rows_with_every_field
+
+
+def test_usage_lists_the_largest_first_and_sums_up_all(rows_with_every_field):
+    rows = rows_with_every_field
+    first = rows.index(["cache", "live", "rounding", "free", "tail", "metadata", "total"]) + 1
+    assert rows[first] == ["cache17", "17.0", "1.0", "0.0", "0.5", "0.0", "18.5"]
+    assert rows[first + 15 : first + 18] == [
+        ["3 more", "3.0", "3.0", "0.0", "1.5", "0.0", "7.5"],
+        ["all", "153.0", "18.0", "0.0", "9.0", "0.0", "180.0"],
+        ["Slab", "181.0"],
+    ]
+
+
+def test_figures_are_medians_without_the_warm_up(rows):
+    assert ["Slab after boot, kB", "1000 +-5.0%", "2000", "0.500"] in rows
+    assert ["hackbench time, s", "1.000 +-0.0%", "2.000", "0.500"] in rows
+    assert ["hackbench, 10^6 instr.", "250.0", "200.0", "1.250"] in rows
+
+
+def test_the_debug_kernel_has_no_ratio(rows):
+    assert ["segregated SLOB", "SLUB", "ratio"] in rows
+
+
+def test_a_missing_counter_is_shown_as_missing(rows):
+    assert ["perf cycles", "missing", "missing", "-"] in rows
+
+
+def test_caches_are_listed_by_how_much_they_differ(rows):
+    first = rows.index(["cache", "segregated SLOB", "SLUB with SLUB_DEBUG", "difference"]) + 1
+    assert rows[first : first + 4] == [
+        ["only_slub", "-", "64", "-64"],
+        ["filp", "8", "-", "+8"],
+        ["dentry", "20", "24", "-4"],
+        [""],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("{", "is not JSON"),
+        ("[]", "no format_version"),
+        ('{"format_version": 2}', "has format version 2"),
+        ('{"format_version": 1}', "is damaged"),
+    ],
+)
+def test_a_bad_file_is_refused(text, reason, tmp_path):
+    (tmp_path / "results.json").write_text(text)
+    assert reason in refused("show", tmp_path)

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Edits that depend on what a tree contains."""
+
+import pytest
+
+from harness.base.errors import SlobError
+from harness.series import edits, install
+from harness.series.tree import open_tree
+from support import contents
+
+pytestmark = pytest.mark.parametrize("linux", ["6.12"], indirect=True)
+
+ALTERNATIVES = """
+@@ allocator mm/slab_common.c if mm/slab.h has int backported(void)
++/* for the new form */
+ DEFINE_MUTEX(slab_mutex);
+
+@@ allocator mm/slab_common.c if mm/slab.h lacks int backported(void)
++/* for the old form */
+ DEFINE_MUTEX(slab_mutex);
+"""
+
+
+@pytest.fixture
+def apply_with(tree, monkeypatch):
+    def apply(text, revert=False):
+        monkeypatch.setattr(edits, "for_line", lambda line: edits.parse(text))
+        install.apply(open_tree(tree), revert, check=False)
+
+    return apply
+
+
+@pytest.mark.parametrize(("added", "form"), [("", "old"), ("int backported(void);\n", "new")])
+def test_the_tree_chooses_among_alternatives(tree, apply_with, added, form):
+    with (tree / "mm/slab.h").open("a") as header:
+        header.write(added)
+    before = contents(tree)
+    apply_with(ALTERNATIVES)
+    patched = (tree / "mm/slab_common.c").read_text()
+    assert patched.count(" form */") == patched.count(f"for the {form} form") == 1
+    apply_with(ALTERNATIVES, revert=True)
+    assert contents(tree) == before
+
+
+@pytest.mark.parametrize(
+    ("condition", "reason"),
+    [
+        ("if mm/slab_common.c lacks brand_new", "change whether mm/slab_common.c has brand_new"),
+        ("if mm/nothing.c has text", "mm/nothing.c is missing"),
+        ("unless it rains", "malformed"),
+    ],
+)
+def test_a_condition_that_cannot_work_is_refused(tree, apply_with, condition, reason):
+    edit = f"@@ allocator mm/slab_common.c {condition}\n+brand_new\n DEFINE_MUTEX(slab_mutex);\n"
+    before = contents(tree)
+    with pytest.raises(SlobError, match=reason):
+        apply_with(edit)
+    assert contents(tree) == before
+
+
+def test_an_edit_for_a_patch_that_the_line_lacks_is_not_dropped(tree, apply_with):
+    with pytest.raises(SlobError, match="no patch named elsewhere"):
+        apply_with("@@ elsewhere mm/slab_common.c\n+brand_new\n DEFINE_MUTEX(slab_mutex);\n")

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A loaded kernel survives faults without a report, and gives its slab memory back."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import checks
+from harness.guest import console
+from harness.kernel.machines import Node
+from harness.results import readings
+from kernels import GUESTS, named
+
+FAULTS = {"failslab", "fail_page_alloc", "oom", "cpus", "memory", "modules", "caches"}
+# What stays from a first use, such as routes and kernel threads, and what fragmentation holds.
+FIRST_USE = 1.25
+LATER = 1.05
+HELD = 4000
+
+
+def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
+    boot = checks.run(
+        guest,
+        folder,
+        "faults",
+        modules=["slab_churn", "slab_probe", "lkdtm"],
+        programs=["hackbench"],
+        cmdline=cmdline,
+        qemu_arguments=checks.memory_module(node=2),
+        extra_seconds=seconds + 900,
+        SECONDS_IN_ALL=seconds,
+        PHASE_SECONDS=phase_seconds,
+    )
+    report, provoked = boot.report(), console.provoked(boot.console())
+    rounds = [name.split()[1] for name in report if name.startswith("round ")]
+    done = Counter()
+    for number in rounds:
+        counts = {
+            name: int(n) for name, n in map(str.split, report[f"round {number}"].splitlines())
+        }
+        assert {name for name in counts if counts[name]} == FAULTS
+        done.update(counts)
+    at_boot, *slab = (readings.snapshot(report, moment)["slab_kb"] for moment in ["boot", *rounds])
+    print(f"\n{len(rounds)} rounds: {dict(done)}\nSlab at boot: {at_boot} kB, then {slab}")
+
+    assert not console.BUG.search(provoked["oom"] + provoked["injected"]), boot.console_log
+    assert provoked["oom"].count("Killed process") >= done["oom"]
+    assert re.search(r"debug_locks: +1\n", report["lockdep"])
+    assert slab[0] <= at_boot * FIRST_USE
+    assert slab[-1] <= slab[0] * LATER
+
+
+def test_a_short_run(tmp_path):
+    run_faults(GUESTS["6.12-rt"], tmp_path, seconds=0, phase_seconds=2)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "options", ["debug_objects kfence.sample_interval=10", "slab_debug=FZPU init_on_free=1"]
+)
+def test_a_short_run_with_the_debuggers(options, tmp_path):
+    run_faults(GUESTS["6.12-rt-hardened"], tmp_path, seconds=0, phase_seconds=2, cmdline=options)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("guest", named("6.12-rt", "6.12-smp"))
+def test_soak(guest, tmp_path, pytestconfig):
+    run_faults(guest, tmp_path, 60 * pytestconfig.getoption("soak"), phase_seconds=15)
+
+
+@pytest.mark.full
+def test_a_new_node_serves_slabs_and_can_go_once_they_are_freed(tmp_path):
+    guest = replace(GUESTS["6.12-rt"], nodes=(Node(2, 256), Node(0, 0)))
+    needs = {"modules": ["slab_probe"], "qemu_arguments": checks.memory_module(node=1)}
+    report = checks.run(guest, tmp_path, "new-node", HELD=HELD, **needs).report()
+    for number in (1, 2):
+        assert int(report[f"held {number}"]) > HELD * 1.9
+        assert report[f"in use {number}"] == "refused\n"
+        assert report[f"released {number}"] == "offline\n"

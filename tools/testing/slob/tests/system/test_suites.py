@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tests that others wrote. Whatever passes on SLUB has to pass here, on the same config."""
+
+import pytest
+
+from harness.kernel.machines import Node
+from kernels import GUESTS, Guest, named
+from suites import (
+    check_beside_slub,
+    check_without_a_twin,
+    kasan,
+    kfence,
+    kmem,
+    maple_tree,
+    rcuscale,
+    stress_ng,
+    xarray,
+)
+
+pytestmark = pytest.mark.full
+
+SUITES = {
+    "6.12-rt": (kfence, kmem, stress_ng, rcuscale),
+    "6.12-kasan": (kasan, kmem, stress_ng),
+}
+# Without lockdep, which makes these suites too slow to emulate.
+TREES = Guest("6.12", "x86_64", "smp faults stress trees lean twin", (Node(2, 512),))
+
+
+@pytest.mark.parametrize(
+    ("guest", "suite"),
+    [
+        pytest.param(GUESTS[name], suite, id=f"{name}-{suite.__name__}")
+        for name, suites in SUITES.items()
+        for suite in suites
+    ],
+)
+def test_all_that_slub_passes(guest, suite, tmp_path):
+    check_beside_slub(suite, guest, tmp_path)
+
+
+@pytest.mark.parametrize("suite", [xarray, maple_tree])
+def test_tree_suites(suite, tmp_path):
+    check_beside_slub(suite, TREES, tmp_path)
+
+
+@pytest.mark.parametrize("suite", [kasan, kfence, kmem])
+@pytest.mark.parametrize("guest", named("6.1-kasan"))
+def test_nothing_else_fails(guest, suite, tmp_path):
+    check_without_a_twin(suite, guest, tmp_path)
