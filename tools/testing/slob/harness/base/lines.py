@@ -1,4 +1,44 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The kernel lines that the series fits."""
+"""The kernel lines that the series fits. Each is a data file in lines/."""
 
-SUPPORTED_LINES = ("6.12", "6.1")
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from .paths import TOOLS
+
+RT_SUFFIX = "-rt"
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str  # the file's name
+    patches: list[str]  # which of the preparatory patches in series/patches.py it needs
+    edits: list[str]  # its files in scripts/slob-edits/
+    revealed: list[str]  # its own symbols that SLUB's options hide until the series is in
+    allocator_symbols: list[str]  # the symbols that select its own allocators
+    rivals: list[str]  # which of the allocators in kernel/allocators.py it has
+    debug_parameter: str  # how it spells slab_debug
+    profiles: list[str]  # the profiles that it can build
+    rt_profiles: list[str] = field(default_factory=list)  # those that need the PREEMPT_RT patches
+    debian_rt: bool = False  # "--kernel NAME-rt" adds those patches from Debian's source package
+    default: bool = False  # true of exactly one line
+
+
+def _load() -> dict[str, Line]:
+    """The default line first, then the others from the newest to the oldest."""
+    files = (TOOLS / "lines").glob("[0-9]*.toml")
+    found = [Line(name=file.stem, **tomllib.loads(file.read_text())) for file in files]
+    found.sort(key=lambda line: (line.default, *map(int, line.name.split("."))), reverse=True)
+    return {line.name: line for line in found}
+
+
+LINES = _load()
+SUPPORTED_LINES = tuple(LINES)
+DEFAULT_LINE = SUPPORTED_LINES[0]
+
+
+def in_words(names: Iterable[str], conjunction: str) -> str:
+    """A list for a message: "a", "a or b", "a, b or c"."""
+    *others, last = names
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

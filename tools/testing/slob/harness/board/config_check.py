@@ -2,23 +2,34 @@
 """What a kernel config means for the allocator."""
 
 from ..base.config_file import Config, unsupported_options
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import LINES, SUPPORTED_LINES, in_words
 from . import config_costs
 
 NAME = "the segregated SLOB"
+REMOVED_ALLOCATORS = {"SLOB": "the old first-fit SLOB", "SLAB": "SLAB"}
+
+
+def _lines_with_and_without(symbol: str) -> tuple[str, str]:
+    having = [name for name, line in LINES.items() if symbol in line.allocator_symbols]
+    return in_words(having, "or"), in_words((name for name in LINES if name not in having), "or")
 
 
 def _other_allocator(config: Config) -> str:
-    if config.line != "6.12" and (config.on("SLOB") or config.on("SLAB")):
-        old = "the old first-fit SLOB" if config.on("SLOB") else "SLAB"
-        return old if config.line else f"{old} on Linux 6.1 and SLUB on 6.12"
-    return "SLUB_TINY" if config.on("SLUB_TINY") and config.line != "6.1" else "SLUB"
+    def selects(symbol: str) -> bool:
+        offered = not config.line or symbol in LINES[config.line].allocator_symbols
+        return offered and config.on(symbol)
+
+    for symbol, old in REMOVED_ALLOCATORS.items():
+        if selects(symbol):
+            having, lacking = _lines_with_and_without(symbol)
+            return old if config.line else f"{old} on Linux {having} and SLUB on {lacking}"
+    return "SLUB_TINY" if selects("SLUB_TINY") else "SLUB"
 
 
 def _why_not(config: Config) -> str | None:
     value = config.settings.get("SLOB_SEGREGATED")
     if config.line not in (None, *SUPPORTED_LINES):
-        return f"The series is for Linux {' and '.join(SUPPORTED_LINES)}, not {config.line}."
+        return f"The series is for Linux {in_words(SUPPORTED_LINES, 'and')}, not {config.line}."
     if config.on("COMPILE_TEST"):
         return "CONFIG_COMPILE_TEST=y hides CONFIG_SLOB_SEGREGATED."
     if value is None and config.generated:
@@ -47,9 +58,10 @@ def _verdict(config: Config, blockers: list[str]) -> list[str]:
 def _old_symbol(config: Config) -> list[str]:
     if not config.on("SLOB"):
         return []
+    having, lacking = _lines_with_and_without("SLOB")
     return [
-        f"CONFIG_SLOB=y does not select {NAME}. On Linux 6.1 it means the old SLOB.",
-        "Linux 6.12 drops the line without a word, and then uses SLUB.",
+        f"CONFIG_SLOB=y does not select {NAME}. On Linux {having} it means the old SLOB.",
+        f"Linux {lacking} drops the line without a word, and then uses SLUB.",
     ]
 
 

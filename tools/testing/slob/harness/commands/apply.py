@@ -5,13 +5,15 @@ import argparse
 from pathlib import Path
 
 from ..base import paths
+from ..base.lines import SUPPORTED_LINES, in_words
 from ..series import install
 from ..series.tree import open_tree
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("tree", type=Path, metavar="TREE", help="a Linux 6.12.y or 6.1.y source tree")
+    lines = in_words((f"{name}.y" for name in SUPPORTED_LINES), "or")
+    add("tree", type=Path, metavar="TREE", help=f"a Linux {lines} source tree")
     add("--check", action="store_true", help="only say whether it would work")
     add("--revert", action="store_true", help="take the series out again")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..base import kconfig, paths, prerequisites
 from ..base.errors import SlobError
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import DEFAULT_LINE, RT_SUFFIX, in_words
 from ..base.progress import say
 from ..kernel import allocators, machines, releases, source
 from ..kernel.allocators import Allocator
@@ -23,9 +23,8 @@ SHELL_MEMORY_MB = 16
 
 def add_to(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("kernel source").add_mutually_exclusive_group().add_argument
-    debian = (
-        f"Debian's source of a line, a point release or {releases.REALTIME_6_1} (default: 6.12)"
-    )
+    kinds = in_words(["a line", "a point release", *releases.REALTIME], "or")
+    debian = f"Debian's source of {kinds} (default: {DEFAULT_LINE})"
     add("--kernel", type=releases.name, metavar="RELEASE", help=debian)
     add("--tree", type=Path, help="your own source tree, which is left untouched")
     add("--tarball", metavar="FILE_OR_URL", help="a source tarball, such as kernel.org's")
@@ -58,8 +57,10 @@ def _contestants(
     experiment: Experiment, line: str, supports_rt: bool, rivals: list[str] | None
 ) -> list[Allocator]:
     profile = experiment.profile
-    if line not in profile.lines and not (supports_rt and f"{line}-rt" in profile.lines):
-        raise SlobError(f"profile {profile.name} needs Linux {' or '.join(profile.lines)}")
+    if not profile.lines:
+        raise SlobError(f"no file in {paths.TOOLS / 'lines'} lists the profile {profile.name}")
+    if line not in profile.lines and not (supports_rt and line + RT_SUFFIX in profile.lines):
+        raise SlobError(f"profile {profile.name} needs Linux {in_words(profile.lines, 'or')}")
     return allocators.select(line, rivals, kconfig.parse(experiment.options))
 
 
@@ -69,13 +70,13 @@ def source_and_allocators(
     if args.tree or args.tarball or args.kernel:
         paths.require_checkout("using another source")
     tree = paths.ROOT if paths.inside_kernel_tree() else args.tree
-    release = args.kernel or SUPPORTED_LINES[0]
+    release = args.kernel or DEFAULT_LINE
     # Refuse bad input before any download.
     if tree:
         opened = open_tree(tree)
         _contestants(experiment, opened.line, opened.supports_rt, rivals)
     elif not args.tarball:
-        patched = release == releases.REALTIME_6_1
+        patched = release in releases.REALTIME
         _contestants(experiment, releases.line_of(release), patched, rivals)
     needs = {**prerequisites.BUILD, **experiment.profile.arch.packages}
     prerequisites.require(needs, args.install_packages)

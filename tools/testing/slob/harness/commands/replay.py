@@ -4,7 +4,7 @@
 import argparse
 
 from ..base import paths, prerequisites
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import DEFAULT_LINE, SUPPORTED_LINES
 from ..base.progress import say
 from ..kernel import machines, source
 from ..measure import loads, replay
@@ -13,7 +13,7 @@ from .options import add_install_packages, add_output, output_folder
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--kernel", choices=SUPPORTED_LINES, default=SUPPORTED_LINES[0], help="default: 6.12")
+    add("--kernel", choices=SUPPORTED_LINES, default=DEFAULT_LINE, help=f"default: {DEFAULT_LINE}")
     add("--profile", choices=["smp", "i386", "defconfig"], default="smp", help="default: smp")
     add("--loads", default="all", metavar="A,B", help="as for compare (default: all)")
     add_output(add)

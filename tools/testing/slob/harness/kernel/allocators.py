@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..base import kconfig
 from ..base.errors import SlobError
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import LINES
 
 OURS = "segregated"
 
@@ -17,7 +17,6 @@ class Allocator:
     label: str
     options: tuple[str, ...]
     objects: str  # a glob for its code under mm/
-    lines: tuple[str, ...] = SUPPORTED_LINES
     slabinfo_only: bool = False  # built for its slabinfo, and kept out of the ratios
     lacks: tuple[str, ...] = ()  # options that Kconfig does not offer with it
 
@@ -38,7 +37,6 @@ ALLOCATORS = (
         "SLUB_TINY",
         ("SLUB", "SLUB_TINY", MERGE),
         "slub.o",
-        lines=("6.12",),
         lacks=(*FULL_SIZE_ONLY, "SLAB_BUCKETS", "RANDOM_KMALLOC_CACHES"),
     ),
     Allocator(
@@ -46,7 +44,6 @@ ALLOCATORS = (
         "old SLOB",
         ("SLOB",),
         "slob*.o",
-        lines=("6.1",),
         lacks=(*FULL_SIZE_ONLY, "HARDENED_USERCOPY", "KFENCE", "FAILSLAB"),
     ),
     Allocator(
@@ -64,7 +61,7 @@ def select(
     line: str, rivals: list[str] | None, settings: Mapping[str, str] | None = None
 ) -> list[Allocator]:
     """Ours first, then the named rivals, or all that the kernel line has with these settings."""
-    offered = [each for each in ALLOCATORS if line in each.lines]
+    offered = [each for each in ALLOCATORS if each.name in (OURS, *LINES[line].rivals)]
     names = [each.name for each in offered if each.name != OURS]
     turned_on = {name for name, value in (settings or {}).items() if value == "y"}
     for rival in rivals or ():

@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..base.lines import LINES, RT_SUFFIX
 from ..base.paths import TOOLS
 
 TINYCONFIG = "tinyconfig"
@@ -57,7 +58,6 @@ class Profile:
     summary: str
     arch: Arch
     configs: list[str]
-    lines: list[str]  # the kernel lines that can build it
     memory_mb: int
     cpus: int
     max_cpus: int
@@ -65,6 +65,13 @@ class Profile:
     hackbench: str
     defconfig: str = TINYCONFIG  # the make target that `configs` are added to
     page_kb: int = 4
+
+    @property
+    def lines(self) -> list[str]:
+        """The kernel lines that can build it. One that needs the PREEMPT_RT patches ends in -rt."""
+        plain = [name for name, line in LINES.items() if self.name in line.profiles]
+        patched = [name for name, line in LINES.items() if self.name in line.rt_profiles]
+        return plain + [name + RT_SUFFIX for name in patched]
 
     def machine(self, cpus: int, memory_mb: int) -> Machine:
         """Spread CPUs and memory over the nodes. The first nodes get what is left over."""

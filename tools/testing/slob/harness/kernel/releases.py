@@ -5,26 +5,24 @@ import argparse
 import re
 
 from ..base.errors import SlobError
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import LINES, RT_SUFFIX, SUPPORTED_LINES, in_words
 from . import debian
 
-# Debian's 6.1 with the PREEMPT_RT patches of its source package.
-REALTIME_6_1 = "6.1-rt"
+# Debian's source of a line, with the PREEMPT_RT patches of its source package.
+REALTIME = tuple(line.name + RT_SUFFIX for line in LINES.values() if line.debian_rt)
 
 
 def line_of(release: str) -> str:
-    return ".".join(release.removesuffix("-rt").split(".")[:2])
+    return ".".join(release.removesuffix(RT_SUFFIX).split(".")[:2])
 
 
 def name(text: str) -> str:
     """A line or a point release, as the type of an option."""
-    if text == REALTIME_6_1:
+    if text in REALTIME:
         return text
     if not re.fullmatch(r"[0-9]+\.[0-9]+(\.[0-9]+)?", text) or line_of(text) not in SUPPORTED_LINES:
-        lines = ", ".join(SUPPORTED_LINES)
-        raise argparse.ArgumentTypeError(
-            f"{text} is not {lines}, a point release or {REALTIME_6_1}"
-        )
+        choices = in_words([*SUPPORTED_LINES, "a point release", *REALTIME], "or")
+        raise argparse.ArgumentTypeError(f"{text} is not {choices}")
     return text
 
 

@@ -130,7 +130,7 @@ def _realtime_from_debian(line: str) -> Source:
 
 def from_debian(release: str) -> Source:
     line = releases.line_of(release)
-    if release == releases.REALTIME_6_1:
+    if release in releases.REALTIME:
         return _realtime_from_debian(line)
     return _from_archive(debian_archive(release), f"Debian's linux-source-{line}")
 

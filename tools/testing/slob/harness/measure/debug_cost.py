@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..base import kconfig, process
 from ..base.errors import SlobError
+from ..base.lines import LINES
 from ..guest import qemu
 from ..kernel import build
 from ..kernel.allocators import BY_NAME, OURS, Allocator
@@ -16,7 +17,6 @@ from .rig import Rig
 
 RIVAL = "slub-debug"
 OUR_OPTION = "CONFIG_SLOB_DEBUG=y\n"
-PARAMETER_OF = {"6.12": "slab_debug", "6.1": "slub_debug"}
 # U unwinds the stack in every call.
 SLOWDOWN = 50
 
@@ -43,7 +43,7 @@ def measure(rig: Rig) -> list[DebugCost]:
 
     packed = rig.pack("initramfs-debug-cost", "debug-cost", ["hackbench", "load"])
     seconds = SLOWDOWN * experiment.hackbench.timeout
-    parameter = PARAMETER_OF[rig.source.tree.line]
+    parameter = LINES[rig.source.tree.line].debug_parameter
     boots = {
         (allocator, flags, number): rig.counted_boot(
             f"{allocator.name}-flags-{flags or 'none'}-{number}",

@@ -17,6 +17,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.errors import SlobError
+from ..base.lines import LINES
 from ..base.paths import ROOT
 
 HEADER = re.compile(r"(\S+) +(\S+)(?: +if +(\S+) +(has|lacks) +(\S.*))?")
@@ -96,5 +97,5 @@ def parse(text: str) -> list[Edit]:
 
 
 def for_line(line: str) -> list[Edit]:
-    folder = ROOT / "scripts/slob-edits"
-    return [e for name in ("common", line) for e in parse((folder / f"{name}.edits").read_text())]
+    files = (ROOT / f"scripts/slob-edits/{name}.edits" for name in LINES[line].edits)
+    return [edit for file in files for edit in parse(file.read_text())]

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base import kconfig
+from ..base.lines import LINES
 from . import edits
 
 Patches = dict[str, bytes]  # by git's name for them, in order
 Arrangement = tuple[Patches, dict[str, str]]  # the patches by their paths, and the other files
 
 SELECTION = {"SLOB_SEGREGATED": "y", "SLAB_MERGE_DEFAULT": "y"}
-# The kernel's own symbols that SLUB's options used to hide, and the series shows.
-REVEALED = {"6.12": ("SLUB_DEBUG_ON", "SLUB_RCU_DEBUG"), "6.1": ("SLUB_DEBUG_ON", "DEBUG_SLAB")}
 # After nearly all of a target's own patches, like the tree that the series was fitted to.
 OPENWRT_BASE = 990
 
@@ -48,7 +47,7 @@ def _openwrt(patches: Patches, line: str) -> Arrangement:
     }
     # Its build stops at any symbol that Kconfig would have to ask about.
     settings = {name: _default(entry) for name, entry in edits.kconfig_entries().items()}
-    settings |= dict.fromkeys(REVEALED[line], "n") | SELECTION
+    settings |= dict.fromkeys(LINES[line].revealed, "n") | SELECTION
     return placed, {"slob.config": kconfig.render(dict(sorted(settings.items())))}
 
 

@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import LINES
 from ..base.paths import ROOT, TOOLS, is_litter
 from .edits import Edit
 
@@ -18,7 +18,7 @@ class Patch:
     message: str
     patterns: tuple[str, ...] = ()  # the F: lines of MAINTAINERS whose files it adds
     move: tuple[str, str] | None = None
-    lines: tuple[str, ...] = SUPPORTED_LINES
+    preparatory: bool = False  # only for the lines whose data file names it
 
     def files(self) -> dict[str, bytes]:
         found: list[Path] = []
@@ -42,7 +42,7 @@ The next patch puts a reworked allocator into mm/slob.c. Move the present
 one aside, byte for byte, so that CONFIG_SLOB=y keeps selecting it.
 """,
         move=("mm/slob.c", "mm/slob_legacy.c"),
-        lines=("6.1",),
+        preparatory=True,
     ),
     Patch(
         "prepare",
@@ -53,7 +53,7 @@ its object file have been unconditional. Make them depend on CONFIG_SLUB to
 leave room for a second allocator. CONFIG_SLUB is still always set, so the
 generated code does not change.
 """,
-        lines=("6.12",),
+        preparatory=True,
     ),
     Patch(
         "allocator",
@@ -118,7 +118,7 @@ measured figures with their method.
 
 
 def for_line(line: str) -> list[Patch]:
-    return [patch for patch in PATCHES if line in patch.lines]
+    return [each for each in PATCHES if not each.preparatory or each.name in LINES[line].patches]
 
 
 def maintainers_edits(patches: list[Patch]) -> list[Edit]:

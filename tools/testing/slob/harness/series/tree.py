@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import SlobError
-from ..base.lines import SUPPORTED_LINES
+from ..base.lines import SUPPORTED_LINES, in_words
 
 
 @dataclass(frozen=True)
 class Tree:
     path: Path
-    line: str  # "6.12"
-    version: str  # "6.12.122"
+    line: str  # VERSION.PATCHLEVEL
+    version: str  # VERSION.PATCHLEVEL.SUBLEVEL
 
     @property
     def supports_rt(self) -> bool:
@@ -46,6 +46,6 @@ def open_tree(path: Path, shown_as: str = "") -> Tree:
         raise SlobError(f"{shown_as} is not a Linux source tree: it has no Makefile with a version")
     line, version = ".".join(numbers[:2]), ".".join(numbers)
     if line not in SUPPORTED_LINES:
-        supported = " and ".join(f"{name}.y" for name in SUPPORTED_LINES)
+        supported = in_words((f"{name}.y" for name in SUPPORTED_LINES), "and")
         raise SlobError(f"{shown_as} is Linux {version}, and only {supported} are supported")
     return Tree(path.resolve(), line, version)

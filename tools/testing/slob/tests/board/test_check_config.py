@@ -46,6 +46,8 @@ VERDICTS = [
     ("SLOB=y", "6.12.11", 1, "gives SLUB."),
     ("SLOB=y", "6.1.141", 1, "gives the old first-fit SLOB."),
     ("SLOB=y", None, 1, "6.12 drops the line without a word, and then uses SLUB"),
+    ("SLAB=y", None, 1, "gives SLAB on Linux 6.1 and SLUB on 6.12."),
+    ("SLUB=y SLUB_TINY=y", "6.1.141", 1, "gives SLUB."),
 ]
 
 
