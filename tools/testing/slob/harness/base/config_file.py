@@ -9,7 +9,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import kconfig, pasted
+from . import decoding, kconfig
 from .errors import SlobError
 from .paths import ROOT
 
@@ -48,7 +48,7 @@ def _unpacked(file: io.BufferedReader) -> io.BufferedIOBase:
 def load(path: Path, line: str | None = None) -> Config:
     try:
         with path.open("rb") as file:
-            return read(pasted.decode(_unpacked(file)), line)
+            return read(decoding.decode(_unpacked(file)), line)
     except (SlobError, EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
         raise SlobError(f"{path}: {error}") from None
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from ..base.columns import columns
 from ..base.errors import SlobError
-from ..results import merging
-from ..results.merging import SHARED_PAGES, Caches, Group, held
-from ..results.records import SLABTOP
+from ..results import cache_comparison
+from ..results.cache_comparison import SHARED_PAGES, Caches, Group, held, shown_kb
 from .dump_tables import PAGE_SIZES
 from .dumps import Snapshot
+from .unwrapping import SLABTOP
 
 FORMAT_VERSION = 1
 LONGEST_NAME = 60
@@ -55,7 +55,7 @@ def side(name: str, snapshot: Snapshot, page_bytes: int | None) -> Side:
     if not (table := snapshot.table):
         return Side(name, totals, {}, False, None, snapshot.notes)
     caches = table.sizes(page_bytes)
-    totals["caches"] = sum(cache.bytes for cache in caches.values())
+    totals["caches"] = held(caches, *caches)
     notes = snapshot.notes + table.doubts(page_bytes)
     return Side(name, totals, caches, table.shape is SLABTOP, table.shortfall(), notes)
 
@@ -89,7 +89,7 @@ def between(a: Side, b: Side) -> Difference:
 
     shortfalls = _shortfalls(a, b)
     matched = [_as_slabtop_rounds(s.caches) if a.rounded or b.rounded else s.caches for s in (a, b)]
-    groups = merging.groups(*matched)
+    groups = cache_comparison.by_group(*matched)
     return Difference(totals, a.caches, b.caches, groups, bool(shortfalls), notes + shortfalls)
 
 
@@ -107,7 +107,7 @@ def _group_lines(group: Group, difference: Difference) -> list[list[str]]:
     lines = [_line(f"objects of up to {group.object_bytes} bytes", *sums)]
     for name in group.names:
         sides = difference.before, difference.after
-        kilobytes = (str(caches[name].bytes >> 10) if name in caches else "-" for caches in sides)
+        kilobytes = (shown_kb(caches, name) for caches in sides)
         lines.append([_line(f"  {name}", 0, 0)[0], *kilobytes, "", ""])
     return lines
 

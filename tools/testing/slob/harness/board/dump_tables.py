@@ -4,9 +4,10 @@
 import re
 from dataclasses import dataclass, field
 
-from ..base.pasted import BadLine, Line
-from ..results.merging import CacheSize
-from ..results.records import PLAIN_WORD, SLABINFO, SLABTOP, Record, Shape
+from ..results import cache_comparison, slabinfo
+from ..results.cache_comparison import Caches, CacheSize
+from .pasted import BadLine, Line
+from .unwrapping import PLAIN_WORD, SLABINFO, SLABTOP, Record, Shape
 
 # Every allocator creates it first, and slabinfo lists the newest cache first.
 OLDEST_CACHE = "kmem_cache"
@@ -40,10 +41,10 @@ class Table:
     _lone_word: int | None = None  # the line of one, since the last row
 
     def _name(self, row: Record) -> str:
-        return row.words[0 if self.shape is SLABINFO else -1]
+        return slabinfo.row(row.words).name if self.shape is SLABINFO else row.words[-1]
 
     def _slabs(self, row: Record) -> int:
-        return int(row.words[14 if self.shape is SLABINFO else 4])
+        return slabinfo.row(row.words).slabs if self.shape is SLABINFO else int(row.words[4])
 
     @property
     def ended(self) -> bool:
@@ -136,21 +137,20 @@ class Table:
                 )
         return found
 
-    def sizes(self, page_bytes: int) -> dict[str, CacheSize]:
-        sizes: dict[str, CacheSize] = {}
-        for row in self.rows:
-            if self.shape is SLABINFO:
-                each, _, pages = map(int, row.words[3:6])
-                held = self._slabs(row) * pages * page_bytes
-            else:
-                each = round(float(row.words[3][:-1].replace(",", ".")) * 1024)
-                held = int(row.words[6][:-1]) * 1024
-            earlier = sizes.get(self._name(row), CacheSize(each, 0))
-            sizes[self._name(row)] = CacheSize(earlier.object_bytes, earlier.bytes + held)
-        return sizes
+    def _size(self, row: Record, page_bytes: int) -> CacheSize:
+        if self.shape is SLABINFO:
+            cache = slabinfo.row(row.words)
+            return CacheSize(cache.object_bytes, cache.slabs * cache.pages_per_slab * page_bytes)
+        object_kb = float(row.words[3][:-1].replace(",", "."))
+        return CacheSize(round(object_kb * 1024), int(row.words[6][:-1]) * 1024)
+
+    def sizes(self, page_bytes: int) -> Caches:
+        rows = ((self._name(row), self._size(row, page_bytes)) for row in self.rows)
+        return cache_comparison.added_up(rows)
 
 
 def _least_page(row: Record) -> tuple[int, int]:
-    object_bytes, per_slab, pages = map(int, row.words[3:6])
-    used = max(-(-object_bytes * per_slab // max(pages, 1)), PAGE_SIZES[0])
+    cache = slabinfo.row(row.words)
+    slab_bytes = cache.object_bytes * cache.objects_per_slab
+    used = max(-(-slab_bytes // max(cache.pages_per_slab, 1)), PAGE_SIZES[0])
     return 1 << (used - 1).bit_length(), row.line.number

@@ -5,11 +5,12 @@ import io
 import re
 from dataclasses import dataclass, field
 
-from ..base import pasted
+from ..base import decoding
 from ..base.errors import SlobError
-from ..base.pasted import BadLine, Line
-from ..results.records import MEMINFO, MEMINFO_KEYS, SLABINFO, SLABTOP, Record, Shape, records
+from . import pasted
 from .dump_tables import PAGE_SIZES, Table, damaged
+from .pasted import BadLine, Line
+from .unwrapping import MEMINFO, MEMINFO_KEYS, SLABINFO, SLABTOP, Record, Shape, records
 
 SNAPSHOTS_LISTED = 8
 
@@ -145,7 +146,7 @@ class _Reader:
 
 def snapshots(stream: io.BufferedIOBase) -> list[Snapshot]:
     reader = _Reader()
-    for item in records(pasted.lines(pasted.decode(stream))):
+    for item in records(pasted.lines(decoding.decode(stream))):
         reader.read(item)
     found = [each for each in reader.snapshots if each.meminfo or each.table or each.label]
     if not found:

@@ -4,14 +4,14 @@
 import argparse
 from pathlib import Path
 
-from ..base import config_file, pasted
+from ..base import config_file, decoding
 from ..base.lines import SUPPORTED_LINES
 from ..board import config_check
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    limit = f"at most {pasted.MAX_BYTES >> 20} MB"
+    limit = f"at most {decoding.MAX_BYTES >> 20} MB"
     kinds = f"a .config, defconfig or fragment, also as .gz or .xz; {limit}"
     add("config", type=Path, metavar="CONFIG", help=kinds)
     add(

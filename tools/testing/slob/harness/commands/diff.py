@@ -5,16 +5,16 @@ import argparse
 import json
 from pathlib import Path
 
-from ..base import pasted
+from ..base import decoding
 from ..base.errors import SlobError
 from ..base.progress import say
-from ..board import difference, dumps
+from ..board import difference, dumps, pasted
 from ..board.dump_tables import PAGE_SIZES
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    limit = f"at most {pasted.MAX_BYTES >> 20} MB and {pasted.MAX_LINES} lines"
+    limit = f"at most {decoding.MAX_BYTES >> 20} MB and {pasted.MAX_LINES} lines"
     add("before", type=Path, metavar="A", help=f"before: a capture or a console log, {limit}")
     add("after", type=Path, metavar="B", help="after")
     default = f"default: what a capture recorded, or {PAGE_SIZES[0]}"

@@ -11,7 +11,7 @@ from ..guest import qemu
 from ..kernel import build
 from ..kernel.allocators import BY_NAME, OURS, Allocator
 from ..kernel.build import Kernel
-from ..results import readings
+from ..results import guest_output
 from ..results.schema import DebugCost, DebugRun
 from .rig import Rig
 
@@ -64,8 +64,8 @@ def measure(rig: Rig) -> list[DebugCost]:
         run = DebugRun(
             flags=flags,
             console_log=boot.console_log.name,
-            hackbench=rig.instructions(readings.nanoseconds(report, "hackbench nanoseconds")),
-            forks_and_files=rig.instructions(readings.nanoseconds(report, "loads nanoseconds")),
+            hackbench=rig.instructions(guest_output.nanoseconds(report, "hackbench nanoseconds")),
+            forks_and_files=rig.instructions(guest_output.nanoseconds(report, "loads nanoseconds")),
         )
         costs[allocator]["runs"].append(run)
     return list(costs.values())

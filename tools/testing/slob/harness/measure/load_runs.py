@@ -7,7 +7,7 @@ from pathlib import Path
 from ..base import process
 from ..guest import initramfs, qemu
 from ..guest.qemu import Boot
-from ..results import readings
+from ..results import guest_output
 from ..results.schema import WORKLOAD, Run, RunKind
 from . import loads
 from .experiment import COUNTED, Turn
@@ -54,21 +54,21 @@ def _read_run(turn: Turn, boot: Boot, rig: Rig) -> Run:
         kind=turn.kind,
         qemu_command=boot.command,
         console_log=boot.console_log.name,
-        boot=readings.snapshot(report, "boot", page_kb),
-        after=readings.snapshot(report, "after", page_kb),
+        boot=guest_output.snapshot(report, "boot", page_kb),
+        after=guest_output.snapshot(report, "after", page_kb),
     )
     if turn.sampled or (turn.load and turn.kind not in COUNTED):
-        run["peak"] = readings.snapshot(report, "peak", page_kb)
+        run["peak"] = guest_output.snapshot(report, "peak", page_kb)
     if turn.sampled:
-        run["timeline"] = readings.timeline(report)
+        run["timeline"] = guest_output.timeline(report)
     if turn.load:
         run["load"] = turn.load
     if turn.kind in COUNTED:
-        run["instructions"] = rig.instructions(readings.nanoseconds(report))
+        run["instructions"] = rig.instructions(guest_output.nanoseconds(report))
     elif not turn.load:
-        run["hackbench_seconds"] = readings.hackbench_seconds(report)
+        run["hackbench_seconds"] = guest_output.hackbench_seconds(report)
         if experiment.perf:
-            run["perf"] = readings.perf_counters(report, PERF_EVENTS)
+            run["perf"] = guest_output.perf_counters(report, PERF_EVENTS)
     return run
 
 

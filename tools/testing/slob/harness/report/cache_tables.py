@@ -2,45 +2,23 @@
 """The tables that go cache by cache."""
 
 from ..base.columns import columns
-from ..results.readings import USAGE_COLUMNS, Cache, Snapshot, Usage, cache_kb
-from ..results.schema import WORKLOAD, KernelResults, Run
+from ..results import cache_comparison
+from ..results.cache_comparison import shown_kb
+from ..results.schema import USAGE_COLUMNS, KernelResults, Snapshot, Usage
+from .runs import load_title, median_caches
 
 DIFFERENCES_SHOWN = 10
 USERS_SHOWN = 15
 
 
-def load_title(load: str | None) -> str:
-    if load == WORKLOAD:
-        return "the workload"
-    return f"the {load} load" if load else "hackbench"
-
-
-def _median_run(kernel: KernelResults, load: str | None) -> Run:
-    """By Slab after `load`."""
-    runs = (run for run in kernel["runs"] if run["kind"] not in ("warm-up", "counted"))
-    chosen = [run for run in runs if run.get("load") == load]
-    return sorted(chosen, key=lambda run: run["after"]["slab_kb"])[len(chosen) // 2]
-
-
-def _kb_by_name(caches: list[Cache], page_kb: int) -> dict[str, int]:
-    sizes: dict[str, int] = {}
-    for cache in caches:
-        sizes[cache["name"]] = sizes.get(cache["name"], 0) + cache_kb(cache, page_kb)
-    return sizes
-
-
 def differences(ours: KernelResults, other: KernelResults, page_kb: int) -> list[str]:
     load = other["runs"][0].get("load")
-    left, right = (
-        _kb_by_name(_median_run(kernel, load)["after"].get("caches", []), page_kb)
-        for kernel in (ours, other)
-    )
-    change = {name: left.get(name, 0) - right.get(name, 0) for name in left | right}
-    names = sorted((name for name in change if change[name]), key=lambda n: (-abs(change[n]), n))
+    left, right = (median_caches(kernel, load, "after", page_kb) for kernel in (ours, other))
+    changed = [group for group in cache_comparison.by_name(right, left) if group.change]
     lines = [["cache", ours["label"], other["label"], "difference"]]
-    for name in names[:DIFFERENCES_SHOWN]:
-        lines.append([name, *(str(side.get(name, "-")) for side in (left, right))])
-        lines[-1].append(f"{change[name]:+}")
+    for group in changed[:DIFFERENCES_SHOWN]:
+        (name,) = group.names
+        lines.append([name, shown_kb(left, name), shown_kb(right, name), f"{group.change >> 10:+}"])
     return [
         f"Caches that differ most in slabinfo after {load_title(load)}, kB:",
         "",

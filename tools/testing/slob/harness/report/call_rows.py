@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..results import bench_cases, histogram
 from ..results.schema import BenchCase, KernelResults, Share
-from .rows import Row, once
+from .table_row import Row, once
 
 TITLES = {
     "hot": "hot",

@@ -10,8 +10,8 @@ from pathlib import Path
 from ..base import kconfig
 from ..results.schema import KernelResults, Results
 from . import drawing, table
+from .chart_data import SECTIONS
 from .charts import Section
-from .sections import SECTIONS
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 

@@ -6,11 +6,10 @@ from statistics import median
 from typing import Literal
 
 from ..base.columns import columns
-from ..results.readings import PAGE_KB
-from ..results.schema import DebugCost, KernelResults, Results, UsedConfig
+from ..results.schema import PAGE_KB, DebugCost, KernelResults, Results, UsedConfig
 from ..results.storage import FILE_NAME
-from . import cache_tables, call_rows, rows
-from .rows import Row
+from . import cache_tables, call_rows, load_rows
+from .table_row import Row
 
 DebugLoad = Literal["hackbench", "forks_and_files"]
 DEBUG_LOADS: dict[str, DebugLoad] = {"hackbench": "hackbench", "forks and files": "forks_and_files"}
@@ -145,7 +144,7 @@ def render(results: Results) -> str:
     page_kb = results.get("page_kb", PAGE_KB)
     ranked = [ours, *(kernel for kernel in others if not kernel["slabinfo_only"])]
 
-    parts = [[title], [*_side_by_side(rows.groups(ours, page_kb), ranked), *_notes(results)]]
+    parts = [[title], [*_side_by_side(load_rows.groups(ours, page_kb), ranked), *_notes(results)]]
     for kernel in others:
         if kernel["slabinfo_only"] and kernel["runs"]:
             parts.append(cache_tables.differences(ours, kernel, page_kb))

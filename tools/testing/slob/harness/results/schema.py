@@ -4,13 +4,39 @@
 from typing import Literal, NotRequired, TypedDict
 
 from .histogram import Histogram
-from .readings import Snapshot
 
 FORMAT_VERSION = 1
 # The load of a run that comes from the user's own script.
 WORKLOAD = "workload"
+PAGE_KB = 4  # unless a profile says otherwise
+USAGE_COLUMNS = ("live", "rounding", "free", "tail", "metadata")
 
 RunKind = Literal["warm-up", "timed", "counted", "slabinfo", "load", "counted-load", "usage"]
+
+
+class Cache(TypedDict):
+    name: str
+    active_objects: int
+    objects: int
+    object_bytes: int
+    slabs: int
+    pages_per_slab: int
+
+
+class Usage(TypedDict):
+    name: str
+    bytes: dict[str, int]  # by USAGE_COLUMNS
+
+
+class Snapshot(TypedDict):
+    slab_kb: int
+    free_kb: int
+    percpu_kb: NotRequired[int]
+    present_pages: NotRequired[int]
+    charged_kb: NotRequired[int]  # slab objects, to the load's memory cgroup
+    free_blocks: NotRequired[list[int]]  # by order
+    caches: NotRequired[list[Cache]]
+    usage: NotRequired[list[Usage]]
 
 
 class Run(TypedDict):

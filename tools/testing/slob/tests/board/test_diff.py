@@ -7,7 +7,7 @@ import re
 import pytest
 
 from harness.base.paths import TOOLS
-from harness.results import readings
+from harness.results import slabinfo
 from support_cli import refused, slob
 
 SLUB, OURS = (TOOLS / f"tests/data/dump-{name}.txt" for name in ("slub", "segregated"))
@@ -55,7 +55,8 @@ def test_json_has_every_cache_with_the_size_of_its_pages():
     }
     assert result["caches"]["dentry"] == {"before_bytes": 0, "after_bytes": 31 * 4096}
     for dump, key in ((SLUB, "before_bytes"), (OURS, "after_bytes")):
-        kilobytes = sum(map(readings.cache_kb, readings.slabinfo(part(dump, "slabinfo"))))
+        caches = slabinfo.caches(part(dump, "slabinfo"))
+        kilobytes = sum(4 * cache["slabs"] * cache["pages_per_slab"] for cache in caches)
         assert sum(cache[key] for cache in result["caches"].values()) == kilobytes * 1024
         assert result["totals"]["caches"][key] == kilobytes * 1024
 
@@ -123,8 +124,8 @@ def test_a_name_cannot_steer_the_terminal(file):
 
 
 def test_what_cannot_be_compared_is_refused(file, tmp_path):
-    meminfo, slabinfo = file(part(SLUB, "meminfo")), file(part(OURS, "slabinfo"))
-    assert f"{meminfo} has only meminfo" in refused("diff", slabinfo, meminfo)
+    meminfo, table = file(part(SLUB, "meminfo")), file(part(OURS, "slabinfo"))
+    assert f"{meminfo} has only meminfo" in refused("diff", table, meminfo)
     assert "no line of /proc/meminfo" in refused("diff", file(""), OURS)
     assert "line 2: meminfo is cut" in refused(
         "diff", file("MemTotal: 9 kB\nMemFree: 1 kB\n"), OURS

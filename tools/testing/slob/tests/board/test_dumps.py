@@ -8,8 +8,9 @@ import sys
 import pytest
 
 import pasting
-from harness.base import pasted
+from harness.base import decoding
 from harness.base.errors import SlobError
+from harness.board import pasted
 from pasting import HARMLESS, Board, read
 
 SEEDS = range(60)
@@ -257,6 +258,6 @@ def test_one_long_line_does_not_make_a_pattern_backtrack(unit):
 
 def test_the_limits_are_named():
     with pytest.raises(SlobError, match="larger than 16 MB"):
-        read(b"x" * (pasted.MAX_BYTES + 1))
+        read(b"x" * (decoding.MAX_BYTES + 1))
     with pytest.raises(SlobError, match="more than 500000 lines"):
         read(b"\n" * pasted.MAX_LINES + b"Slab: 8 kB\n")

@@ -9,7 +9,7 @@ from harness.guest import console
 from harness.kernel import allocators, machines
 from harness.measure import hackbench, least_ram, loads
 from harness.measure.experiment import Experiment
-from harness.results import readings
+from harness.results import cache_comparison, guest_output, slabinfo
 
 HEADER = "slabinfo - version: 2.1\n# name ...\n"
 ROW = "dentry 40 42 192 21 2 : tunables 0 0 0 : slabdata 2 3 0\n"
@@ -77,38 +77,41 @@ def test_free_memory_includes_the_per_cpu_lists():
         "  spanned 20\n  present 10\n",
     }
     expected = {"slab_kb": 300, "free_kb": 1028, "percpu_kb": 32, "present_pages": 100}
-    assert readings.snapshot(report, "boot") == expected
+    assert guest_output.snapshot(report, "boot") == expected
     with pytest.raises(SlobError, match="did not report"):
-        readings.snapshot(report, "after")
+        guest_output.snapshot(report, "after")
 
 
 def test_a_caches_size_is_its_slabs_pages():
-    (dentry,) = readings.slabinfo(HEADER + ROW)
-    assert (dentry["active_objects"], readings.cache_kb(dentry)) == (40, 24)
+    (dentry,) = slabinfo.caches(HEADER + ROW)
+    assert (dentry["active_objects"], cache_comparison.of_saved([dentry], 4)["dentry"].bytes) == (
+        40,
+        24 << 10,
+    )
     with pytest.raises(SlobError, match="malformed"):
-        readings.slabinfo(HEADER + ROW[:30])
+        slabinfo.caches(HEADER + ROW[:30])
 
 
 def test_free_blocks_are_summed_over_the_zones():
     text = "Node 0, zone    DMA32    1    0    2 \nNode 0, zone   Normal   10    3    0 \n"
-    assert readings.free_blocks(text) == [11, 3, 2]
+    assert guest_output.free_blocks(text) == [11, 3, 2]
     with pytest.raises(SlobError, match="no zone"):
-        readings.free_blocks("")
+        guest_output.free_blocks("")
 
 
 def test_usage_is_read_column_by_column():
     header = "slob_usage - version: 1.0\n# name ...\n"
-    (row,) = readings.slob_usage(header + "dentry  5 4 3 2 1\n")
+    (row,) = guest_output.slob_usage(header + "dentry  5 4 3 2 1\n")
     assert row["bytes"] == {"live": 5, "rounding": 4, "free": 3, "tail": 2, "metadata": 1}
     with pytest.raises(SlobError, match="malformed"):
-        readings.slob_usage(header + "dentry 5 4 -3 2 1\n")
+        guest_output.slob_usage(header + "dentry 5 4 -3 2 1\n")
     with pytest.raises(SlobError, match="not version"):
-        readings.slob_usage(header.replace("1.0", "2.0"))
+        guest_output.slob_usage(header.replace("1.0", "2.0"))
 
 
 def test_a_counter_that_the_guest_lacks_is_missing_and_not_zero():
     text = "12.5,msec,task-clock,1,100.00,,\n<not supported>,,cycles,0,100.00,,\n0,,page-faults,1\n"
-    counters = readings.perf_counters({"perf": text}, ["task-clock", "cycles", "page-faults"])
+    counters = guest_output.perf_counters({"perf": text}, ["task-clock", "cycles", "page-faults"])
     assert counters == {"task-clock": 12.5, "cycles": None, "page-faults": 0}
 
 
@@ -160,7 +163,7 @@ def test_a_workload_is_sampled_and_counted_in_separate_boots():
 
 def test_the_timeline_starts_at_its_first_sample():
     text = "00000400 9.99 1.00\n00001000 10.05 1.00\n"
-    assert readings.timeline({"timeline": text}) == [[0, 1024], [60, 4096]]
+    assert guest_output.timeline({"timeline": text}) == [[0, 1024], [60, 4096]]
 
 
 def test_larger_pages_count_for_more():
@@ -169,5 +172,5 @@ def test_larger_pages_count_for_more():
         "boot zoneinfo": "  present 90\n   count: 5\n",
         "boot memory.stat": "slab_reclaimable 1024\nslab 3072\n",
     }
-    snapshot = readings.snapshot(report, "boot", page_kb=64)
+    snapshot = guest_output.snapshot(report, "boot", page_kb=64)
     assert (snapshot["free_kb"], snapshot["charged_kb"]) == (1320, 3)

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from harness.report import drawing, sections
+from harness.report import chart_data, drawing
 from harness.report.charts import Chart, Series
 from support import VERSION_1
 from support_cli import refused, slob
@@ -54,19 +54,19 @@ def points(section):
 
 
 def test_the_charts_show_the_saved_figures(results):
-    boot, after = points(sections.footprint_against_speed(results))
+    boot, after = points(chart_data.footprint_against_speed(results))
     assert boot == [([250], [1000, 990, 1090]), ([200], [2000])]
     assert after[1] == ([200], [2100])
-    sampled, stages = points(sections.slab_over_time(results))
+    sampled, stages = points(chart_data.slab_over_time(results))
     assert sampled == [([0, 0.5, 1.5], [1000, 4000, 1100])]
     assert stages[0] == ([0, 2], [1000, 1100])
-    waking, allocating, _ = points(sections.latency(results))
+    waking, allocating, _ = points(chart_data.latency(results))
     assert waking[1] == ([2000, 3000, 40000], [100, 10, 1])
     assert allocating[0] == ([50, 900], [100, 5])
 
 
 def test_caches_that_may_be_merged_share_a_bar(results):
-    (chart,) = sections.largest_caches(results).charts
+    (chart,) = chart_data.largest_caches(results).charts
     assert chart.names == ("dentry + 3",)
     assert [series.y for series in chart.series] == [[32], [92]]
 
@@ -112,7 +112,7 @@ def test_the_method_lists_only_what_was_measured(results, tmp_path):
 
 def test_no_legend_lies_among_the_data(results):
     drawing.install(False)
-    for section in sections.SECTIONS:
+    for section in chart_data.SECTIONS:
         for chart in section(results).charts:
             figure = drawing.figure(chart)
             figure.draw_without_rendering()

@@ -8,7 +8,7 @@ import pytest
 from debian_config import GUEST, shipped
 from harness.base import kconfig
 from harness.kernel import build
-from harness.results import readings
+from harness.results import guest_output
 from suites import check_beside_slub, kmem, stress_ng
 
 pytestmark = pytest.mark.full
@@ -34,7 +34,7 @@ def test_slab_hardening_and_cgroup_options_are_as_shipped():
 def test_hackbench(tmp_path):
     settings = {"HACKBENCH_ARGUMENTS": "-g 2 -l 50"}
     boot = GUEST.boot(tmp_path, "load", "hackbench", ["hackbench"], settings)
-    assert readings.hackbench_seconds(boot.report()) > 0
+    assert guest_output.hackbench_seconds(boot.report()) > 0
     assert "SLOB: segregated freelists" in boot.console()
     assert "PREEMPT_RT" in boot.console()
 

@@ -10,7 +10,7 @@ import pytest
 import checks
 from harness.guest import console
 from harness.kernel.machines import Node
-from harness.results import readings
+from harness.results import guest_output
 from kernels import GUESTS, named
 
 FAULTS = {"failslab", "fail_page_alloc", "oom", "cpus", "memory", "modules", "caches"}
@@ -42,7 +42,9 @@ def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
         }
         assert {name for name in counts if counts[name]} == FAULTS
         done.update(counts)
-    at_boot, *slab = (readings.snapshot(report, moment)["slab_kb"] for moment in ["boot", *rounds])
+    at_boot, *slab = (
+        guest_output.snapshot(report, moment)["slab_kb"] for moment in ["boot", *rounds]
+    )
     print(f"\n{len(rounds)} rounds: {dict(done)}\nSlab at boot: {at_boot} kB, then {slab}")
 
     assert not console.BUG.search(provoked["oom"] + provoked["injected"]), boot.console_log

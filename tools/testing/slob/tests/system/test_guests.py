@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness.results import readings
+from harness.results import guest_output, slabinfo
 from kernels import GUESTS, WITHOUT_SUITES, named
 
 BOOT_OPTIONS = ["", "init_on_alloc=1", "init_on_free=1", "slab_nomerge"]
@@ -29,7 +29,7 @@ def test_kunit(guest, options, tmp_path):
 def test_hackbench_draws_no_report(guest, tmp_path):
     settings = {"HACKBENCH_ARGUMENTS": "-g 1 -l 20", "SETTLE_SECONDS": "0"}
     boot = guest.boot(tmp_path, "load", "hackbench", ["hackbench"], settings, WITHOUT_SUITES)
-    assert readings.hackbench_seconds(boot.report()) > 0
+    assert guest_output.hackbench_seconds(boot.report()) > 0
     assert ("after slabinfo" in boot.report()) == ("SLOB_SLABINFO" not in guest.extra_options)
     if guest.has("rt"):
         assert "PREEMPT_RT" in boot.console()
@@ -44,7 +44,7 @@ def test_procps_reads_slabinfo_and_nomerge_shows_more_caches(guest, tmp_path):
     def names(name, options):
         programs, cmdline = ["slabtop", "vmstat"], f"{WITHOUT_SUITES} {options}"
         report = guest.boot(tmp_path, name, "monitors", programs, cmdline=cmdline).report()
-        caches = {cache["name"]: cache for cache in readings.slabinfo(report["slabinfo"])}
+        caches = {cache["name"]: cache for cache in slabinfo.caches(report["slabinfo"])}
         assert len(caches) == len(report["slabinfo"].splitlines()) - 2
         size = caches["dentry"]["object_bytes"]
         assert re.search(rf"^dentry +\d+ +\d+ +{size} ", report["vmstat"], re.MULTILINE)

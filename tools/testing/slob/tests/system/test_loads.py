@@ -4,7 +4,7 @@
 import pytest
 
 from harness.measure import loads
-from harness.results import readings
+from harness.results import guest_output, schema
 from kernels import GUESTS, WITHOUT_SUITES
 
 MOMENTS = ("boot", "peak", "after")
@@ -22,7 +22,7 @@ def load(request):
 def snapshots(load, tmp_path_factory):
     folder = tmp_path_factory.mktemp(load)
     boot = GUESTS["6.1-i386"].boot(folder, load, "load", ["load"], {"LOAD": load}, WITHOUT_SUITES)
-    return {moment: readings.snapshot(boot.report(), moment) for moment in MOMENTS}
+    return {moment: guest_output.snapshot(boot.report(), moment) for moment in MOMENTS}
 
 
 def test_a_load_stops_at_its_peak_and_then_frees(load, snapshots):
@@ -39,4 +39,4 @@ def test_usage_adds_up_to_slab(moment, snapshots):
     assert {"dentry", "slob-shared", "kmalloc-large"} <= {row["name"] for row in rows}
     total = sum(size for row in rows for size in row["bytes"].values())
     # Opening and reading each of the two files allocates, which can take or free a page.
-    assert total / 1024 == pytest.approx(snapshots[moment]["slab_kb"], abs=2 * readings.PAGE_KB)
+    assert total / 1024 == pytest.approx(snapshots[moment]["slab_kb"], abs=2 * schema.PAGE_KB)

@@ -8,7 +8,7 @@ import pytest
 
 import checks
 from harness.guest import console
-from harness.results import readings
+from harness.results import slabinfo
 from kernels import GUESTS, named
 
 # As in guest/modules/slab_probe.c.
@@ -31,7 +31,7 @@ def probed(tmp_path_factory):
 
 
 def live_objects(boot, pattern):
-    caches = readings.slabinfo(boot.report()["slabinfo"])
+    caches = slabinfo.caches(boot.report()["slabinfo"])
     return {c["name"] for c in caches if re.match(pattern, c["name"]) and c["active_objects"]}
 
 

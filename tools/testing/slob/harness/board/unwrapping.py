@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ..base.pasted import BadLine, Line
+from ..results import slabinfo
+from .pasted import BadLine, Line
 
 MEMINFO_KEYS = (
     "MemTotal",
@@ -58,13 +59,12 @@ class Shape:
         return len(words) == len(self.fields) and all(f.whole.fullmatch(w) for f, w in pairs)
 
 
-NUMBER, NAME, COLON = Field("[0-9]{1,15}"), Field(r"[0-9]*+[^0-9\s]\S*+"), Field(":")
-TUNABLES = (COLON, _literal("tunables"), *[NUMBER] * 3)
-SLABDATA = (COLON, _literal("slabdata"), *[NUMBER] * 3)
+NUMBER, NAME = Field(slabinfo.NUMBER), Field(slabinfo.NAME)
+VARIABLE = {slabinfo.NUMBER: NUMBER, slabinfo.NAME: NAME}
 PERCENT, KILOBYTES = _with_unit("[0-9]{1,3}%"), _with_unit("[0-9]{1,15}K")
 FRACTION = _with_unit("[0-9]{1,9}[.,][0-9]{2}K")
 
-SLABINFO = Shape("slabinfo", (NAME, *[NUMBER] * 5, *TUNABLES, *SLABDATA))
+SLABINFO = Shape("slabinfo", tuple(VARIABLE.get(word) or _literal(word) for word in slabinfo.WORDS))
 SLABTOP = Shape("slabtop", (NUMBER, NUMBER, PERCENT, FRACTION, NUMBER, NUMBER, KILOBYTES, NAME), 3)
 MEMINFO = Shape("meminfo", (_literal(*(f"{k}:" for k in MEMINFO_KEYS)), NUMBER, _literal("kB")))
 SHAPES = (MEMINFO, SLABTOP, SLABINFO)

@@ -3,18 +3,16 @@
 
 from collections.abc import Iterator
 from statistics import median
-from typing import Literal
 
-from ..results import histogram, merging, readings
+from ..results import cache_comparison, histogram
+from ..results.cache_comparison import held
 from ..results.histogram import Histogram
-from ..results.merging import CacheSize
-from ..results.schema import KernelResults, Results, Run
-from .cache_tables import load_title
+from ..results.schema import PAGE_KB, KernelResults, Results
 from .charts import Chart, Section, Series
+from .runs import Moment, load_title, median_caches, runs_of
 
 CACHES_SHOWN = 12
 BENCH_CASE = "batch"
-Moment = Literal["boot", "peak", "after"]
 MOMENTS: dict[Moment, str] = {"boot": "after boot", "peak": "at the peak", "after": "afterwards"}
 
 
@@ -24,10 +22,6 @@ def _ranked(results: Results) -> list[tuple[int, KernelResults]]:
     ]
 
 
-def _runs(kernel: KernelResults, load: str | None, *kinds: str) -> list[Run]:
-    return [run for run in kernel["runs"] if run["kind"] in kinds and run.get("load") == load]
-
-
 def _loads(results: Results) -> list[str | None]:
     runs = results["kernels"][0]["runs"]
     return list(dict.fromkeys(run.get("load") for run in runs if run["kind"] in ("timed", "load")))
@@ -35,12 +29,12 @@ def _loads(results: Results) -> list[str | None]:
 
 def _slab(kernel: KernelResults, load: str | None, moment: Moment) -> list[float]:
     # hackbench is sampled only in the boot whose time is dropped.
-    runs = _runs(kernel, load, "load", "warm-up" if moment == "peak" else "timed")
+    runs = runs_of(kernel, load, "load", "warm-up" if moment == "peak" else "timed")
     return [run[moment]["slab_kb"] for run in runs if moment in run]
 
 
 def _instructions(kernel: KernelResults, load: str | None) -> list[float]:
-    return [run["instructions"] / 1e6 for run in _runs(kernel, load, "counted", "counted-load")]
+    return [run["instructions"] / 1e6 for run in runs_of(kernel, load, "counted", "counted-load")]
 
 
 def footprint_against_speed(results: Results) -> Section:
@@ -73,7 +67,7 @@ def footprint_against_speed(results: Results) -> Section:
 def _timeline(results: Results, load: str | None) -> Chart | None:
     series = []
     for style, kernel in _ranked(results):
-        runs = _runs(kernel, load, "warm-up", "load")
+        runs = runs_of(kernel, load, "warm-up", "load")
         if samples := next((run["timeline"] for run in runs if run.get("timeline")), None):
             seconds, slab = [ms / 1000 for ms, _ in samples], [float(kb) for _, kb in samples]
             series.append(Series(kernel["label"], style, seconds, slab))
@@ -106,39 +100,23 @@ def slab_over_time(results: Results) -> Section:
     )
 
 
-def _caches(
-    kernel: KernelResults, load: str | None, moment: Moment, page_kb: int
-) -> dict[str, CacheSize]:
-    runs = _runs(kernel, load, "timed", "load", "slabinfo")
-    snapshots = sorted((run[moment] for run in runs), key=lambda snapshot: snapshot["slab_kb"])
-    sizes: dict[str, CacheSize] = {}
-    for cache in snapshots[len(snapshots) // 2].get("caches", []) if snapshots else []:
-        held = merging.held(sizes, cache["name"])
-        held += readings.cache_kb(cache, page_kb) * 1024
-        sizes[cache["name"]] = CacheSize(cache["object_bytes"], held)
-    return sizes
-
-
 def _largest(results: Results, load: str | None, moment: Moment) -> Chart | None:
     found = [
         (style, kernel["label"], caches)
         for style, kernel in enumerate(results["kernels"])
-        if (caches := _caches(kernel, load, moment, results.get("page_kb", readings.PAGE_KB)))
+        if (caches := median_caches(kernel, load, moment, results.get("page_kb", PAGE_KB)))
     ][:2]
     if not found:
         return None
 
-    def kilobytes(caches: dict[str, CacheSize], *names: str) -> float:
-        return sum(merging.held(caches, name) for name in names) / 1024
-
     def title(names: list[str]) -> str:
-        largest = max(names, key=lambda name: kilobytes(found[0][2], name))
+        largest = max(names, key=lambda name: held(found[0][2], name))
         return largest + (f" + {len(names) - 1}" if len(names) > 1 else "")
 
-    groups = merging.groups(found[0][2], found[-1][2])
+    groups = cache_comparison.by_group(found[0][2], found[-1][2])
     groups = sorted(groups, key=lambda g: -max(g.before_bytes, g.after_bytes))[:CACHES_SHOWN]
     series = [
-        Series(label, style, [], [kilobytes(caches, *group.names) for group in groups])
+        Series(label, style, [], [held(caches, *group.names) / 1024 for group in groups])
         for style, label, caches in found
     ]
     heading = f"After {'boot' if moment == 'boot' else load_title(load)}"

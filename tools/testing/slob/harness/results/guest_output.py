@@ -2,38 +2,10 @@
 """Turning the text that a guest reports into numbers."""
 
 import re
-from typing import NotRequired, TypedDict
 
 from ..base.errors import SlobError
-from . import records
-
-PAGE_KB = 4  # unless a profile says otherwise
-USAGE_COLUMNS = ("live", "rounding", "free", "tail", "metadata")
-
-
-class Cache(TypedDict):
-    name: str
-    active_objects: int
-    objects: int
-    object_bytes: int
-    slabs: int
-    pages_per_slab: int
-
-
-class Usage(TypedDict):
-    name: str
-    bytes: dict[str, int]  # by USAGE_COLUMNS
-
-
-class Snapshot(TypedDict):
-    slab_kb: int
-    free_kb: int
-    percpu_kb: NotRequired[int]
-    present_pages: NotRequired[int]
-    charged_kb: NotRequired[int]  # slab objects, to the load's memory cgroup
-    free_blocks: NotRequired[list[int]]  # by order
-    caches: NotRequired[list[Cache]]
-    usage: NotRequired[list[Usage]]
+from . import slabinfo
+from .schema import PAGE_KB, USAGE_COLUMNS, Snapshot, Usage
 
 
 def _match(pattern: str, text: str, what: str) -> str:
@@ -41,31 +13,6 @@ def _match(pattern: str, text: str, what: str) -> str:
     if not match:
         raise SlobError(f"the guest did not report {what}")
     return match[1]
-
-
-def slabinfo(text: str) -> list[Cache]:
-    if not text.startswith("slabinfo - version: 2.1\n"):
-        raise SlobError("the guest's slabinfo is not version 2.1")
-    caches = []
-    for line in text.splitlines()[2:]:
-        fields = line.split()
-        if not records.SLABINFO.fits(tuple(fields)):
-            raise SlobError(f"the guest's slabinfo has a malformed row: {line}")
-        caches.append(
-            Cache(
-                name=fields[0],
-                active_objects=int(fields[1]),
-                objects=int(fields[2]),
-                object_bytes=int(fields[3]),
-                pages_per_slab=int(fields[5]),
-                slabs=int(fields[14]),
-            )
-        )
-    return caches
-
-
-def cache_kb(cache: Cache, page_kb: int = PAGE_KB) -> int:
-    return cache["slabs"] * cache["pages_per_slab"] * page_kb
 
 
 def slob_usage(text: str) -> list[Usage]:
@@ -110,7 +57,7 @@ def snapshot(report: dict[str, str], moment: str, page_kb: int = PAGE_KB) -> Sna
     if f"{moment} buddyinfo" in report:
         result["free_blocks"] = free_blocks(report[f"{moment} buddyinfo"])
     if f"{moment} slabinfo" in report:
-        result["caches"] = slabinfo(report[f"{moment} slabinfo"])
+        result["caches"] = slabinfo.caches(report[f"{moment} slabinfo"])
     if f"{moment} slob_usage" in report:
         result["usage"] = slob_usage(report[f"{moment} slob_usage"])
     return result

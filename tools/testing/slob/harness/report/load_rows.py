@@ -1,23 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The figures that a comparison shows, and the runs that each comes from."""
+"""The rows of memory and speed under the loads, and the runs that each comes from."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..results.readings import Snapshot
-from ..results.schema import WORKLOAD, KernelResults, Run, RunKind
-from .cache_tables import load_title
-
-Samples = Callable[[KernelResults], list[float]]
-
-
-@dataclass(frozen=True)
-class Row:
-    title: str
-    samples: Samples
-    decimals: int = 0
-    optional: bool = True  # left out if it was not measured, as in an older file
+from ..results.schema import WORKLOAD, KernelResults, Run, RunKind, Snapshot
+from .runs import load_title
+from .table_row import Row, Samples, once
 
 
 @dataclass(frozen=True)
@@ -41,10 +31,6 @@ def _each_run(kind: RunKind, read: Callable[[Run], float | None]) -> Samples:
         return [value for value in values if value is not None]
 
     return samples
-
-
-def once(read: Callable[[KernelResults], float | None]) -> Samples:
-    return lambda kernel: [] if (value := read(kernel)) is None else [value]
 
 
 def _largest_block_kb(snapshot: Snapshot, page_kb: int) -> int | None:
