@@ -9,6 +9,7 @@ from ..base.progress import say
 from ..series import writer
 from ..series.layouts import LAYOUTS
 from ..series.tree import open_tree
+from . import series_options
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -18,13 +19,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=LAYOUTS, default="quilt", help="whose layout to use (default: quilt)")
     add("--author", metavar="'NAME <ADDRESS>'", help="default: your git identity, or your login")
     add("--signoff", action="store_true", help="add the author's Signed-off-by")
+    series_options.add_to(parser, "with the harness in the quilt format, without it in the others")
 
 
 def run(args: argparse.Namespace) -> int:
     paths.require_checkout("series")
     prerequisites.require(prerequisites.SERIES)
     tree, layout = open_tree(args.tree), LAYOUTS[args.format]
-    for name in writer.write_series(tree, args.output, layout, args.author, args.signoff):
+    harness = layout.harness if args.harness is None else args.harness
+    for name in writer.write_series(tree, args.output, layout, harness, args.author, args.signoff):
         print(args.output / name, flush=True)
     if layout.advice:
         say(layout.advice.format(output=args.output.resolve(), line=tree.line))

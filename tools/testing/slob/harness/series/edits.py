@@ -42,6 +42,7 @@ class Edit:
     before: str
     after: str
     condition: Condition | None = None
+    symbols: tuple[str, ...] = ()  # the entries of our init/Kconfig that it adds
 
     def apply(self, content: bytes) -> bytes:
         return self._replace(content, self.before, self.after)
@@ -82,17 +83,19 @@ def parse(text: str) -> list[Edit]:
         patch, path, probed, verb, wanted = match.groups()
         condition = Condition(probed, wanted, verb == "has") if probed else None
         before = after = ""
+        symbols = []
         for line in lines:
             mark, body = line[:1], line[1:]
             if mark not in ("", "#", " ", "+", "-"):
                 raise SlobError(f"the edit to {path} has a line without a mark: {line}")
             if body.startswith("@config "):
-                body = kconfig_entry(body.split()[1])
+                symbols.append(body.split()[1])
+                body = kconfig_entry(symbols[-1])
             if mark in (" ", "-"):
                 before += body + "\n"
             if mark in (" ", "+"):
                 after += body + "\n"
-        edits.append(Edit(patch, path, before, after, condition))
+        edits.append(Edit(patch, path, before, after, condition, tuple(symbols)))
     return edits
 
 

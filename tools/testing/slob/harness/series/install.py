@@ -9,9 +9,12 @@ from .plan import plan_for
 from .tree import Tree
 
 
-def apply(tree: Tree, revert: bool, check: bool) -> str:
-    """Install or remove the series, and return what to tell the user."""
-    plan = plan_for(tree)
+def apply(tree: Tree, revert: bool, check: bool, harness: bool = True) -> str:
+    """Install or remove the series, and return what to tell the user.
+
+    A tree that has the series gains or loses the harness, as `harness` says.
+    """
+    plan = plan_for(tree, harness)
     goal = plan.original if revert else plan.patched
     changes = {name: content for name, content in goal.items() if content != plan.current[name]}
     where = f"{tree.path} (Linux {tree.version})"
@@ -20,14 +23,20 @@ def apply(tree: Tree, revert: bool, check: bool) -> str:
         remove_leftovers(tree.path, goal)
     if not changes:
         return f"The series is {'not' if revert else 'already'} in {where}; nothing to do."
-    verb = "removed from" if revert else "installed in"
+    if revert:
+        subject, verb, hint = "series", "removed from", ""
+    elif plan.current == plan_for(tree, not harness).patched:
+        subject, verb = "harness", "added to" if harness else "removed from"
+        hint = " The rest of the series is in place."
+    else:
+        subject = "series" if harness else "series without the harness"
+        verb, hint = "installed in", " Select it with CONFIG_SLOB_SEGREGATED=y."
     if check:
         for name in changes:
             folder = next(parent for parent in (tree.path / name).parents if parent.exists())
             if not os.access(folder, os.W_OK):
                 raise SlobError(f"{folder} is not writable")
-        return f"The series can be {verb} {where}: {len(changes)} files would change."
+        return f"The {subject} can be {verb} {where}: {len(changes)} files would change."
 
     write_files(tree.path, changes)
-    hint = "" if revert else " Select it with CONFIG_SLOB_SEGREGATED=y."
-    return f"The series is {verb} {where}: {len(changes)} files changed.{hint}"
+    return f"The {subject} is {verb} {where}: {len(changes)} files changed.{hint}"

@@ -19,17 +19,18 @@ OPENWRT_BASE = 990
 
 @dataclass(frozen=True)
 class Layout:
-    arrange: Callable[[Patches, str], Arrangement]
+    arrange: Callable[[Patches, str, list[str]], Arrangement]  # given the line and our symbols
     advice: str = ""  # with {output} and {line}
     trailer: str = ""  # for every commit message
     numbered: bool = True  # "[PATCH 1/5]"
+    harness: bool = False  # whether it holds the harness unless the user says otherwise
 
 
-def _quilt(patches: Patches, line: str) -> Arrangement:
+def _quilt(patches: Patches, line: str, symbols: list[str]) -> Arrangement:
     return patches, {"series": "".join(f"{name}\n" for name in patches)}
 
 
-def _buildroot(patches: Patches, line: str) -> Arrangement:
+def _buildroot(patches: Patches, line: str, symbols: list[str]) -> Arrangement:
     placed = {f"patches/linux/{name}": patch for name, patch in patches.items()}
     return placed, {"slob.config": kconfig.render(SELECTION)}
 
@@ -40,18 +41,18 @@ def _default(entry: str) -> str:
     return plain[1] if plain else "n"
 
 
-def _openwrt(patches: Patches, line: str) -> Arrangement:
+def _openwrt(patches: Patches, line: str, symbols: list[str]) -> Arrangement:
     placed = {
         f"patches-{line}/{OPENWRT_BASE + number}-{name.partition('-')[2].lower()}": patch
         for number, (name, patch) in enumerate(patches.items(), 1)
     }
     # Its build stops at any symbol that Kconfig would have to ask about.
-    settings = {name: _default(entry) for name, entry in edits.kconfig_entries().items()}
+    settings = {name: _default(edits.kconfig_entry(name)) for name in symbols}
     settings |= dict.fromkeys(LINES[line].revealed, "n") | SELECTION
     return placed, {"slob.config": kconfig.render(dict(sorted(settings.items())))}
 
 
-def _yocto(patches: Patches, line: str) -> Arrangement:
+def _yocto(patches: Patches, line: str, symbols: list[str]) -> Arrangement:
     folder = "recipes-kernel/linux"
     sources = "".join(f"    file://{name} \\\n" for name in [*patches, "slob.cfg"])
     append = (
@@ -65,7 +66,7 @@ def _yocto(patches: Patches, line: str) -> Arrangement:
 
 
 LAYOUTS = {
-    "quilt": Layout(_quilt),
+    "quilt": Layout(_quilt, harness=True),
     "buildroot": Layout(
         _buildroot,
         "Add {output}/patches to the end of BR2_GLOBAL_PATCH_DIR\n"

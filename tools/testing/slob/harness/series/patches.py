@@ -10,6 +10,8 @@ from .edits import Edit
 
 # Our entry goes in front of this one, which keeps MAINTAINERS sorted.
 NEXT_MAINTAINERS_ENTRY = "SMACK SECURITY MODULE\n"
+# The one patch that a user may leave out. No other may need its files or its edits.
+HARNESS = "harness"
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ promises of the segregated SLOB.
         ("mm/slob_kunit/",),
     ),
     Patch(
-        "harness",
+        HARNESS,
         """tools/testing/slob: add the QEMU harness and the host build
 
 "python3 scripts/slob compare" builds a kernel for each allocator, runs
@@ -117,8 +119,9 @@ measured figures with their method.
 )
 
 
-def for_line(line: str) -> list[Patch]:
-    return [each for each in PATCHES if not each.preparatory or each.name in LINES[line].patches]
+def for_line(line: str, harness: bool) -> list[Patch]:
+    needed = [each for each in PATCHES if not each.preparatory or each.name in LINES[line].patches]
+    return [each for each in needed if harness or each.name != HARNESS]
 
 
 def maintainers_edits(patches: list[Patch]) -> list[Edit]:

@@ -2,16 +2,18 @@
 """What each patch makes of each file of one tree, worked out in memory.
 
 A tree keeps no record of an installation. Its files say whether the series is
-there, so it does not matter whether apply, git am or quilt put it there.
+there, and whether with the harness, so it does not matter whether apply, git am
+or quilt put it there.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..base.errors import SlobError
 from ..base.files import Files
 from . import edits, patches
 from .edits import Edit
-from .patches import Patch
+from .patches import HARNESS, Patch
 from .tree import Tree
 
 OUR_MARKS = (b"SLOB_SEGREGATED", b"SEGREGATED FREELISTS", b"slob_options.h")
@@ -23,31 +25,46 @@ OTHER_RELEASE = (
 
 @dataclass(frozen=True)
 class Plan:
-    current: Files  # every file that the series touches, as the tree has it
+    current: Files  # every file that the series or its harness touches, as the tree has it
     original: Files  # without the series
     steps: list[tuple[Patch, Files]]  # after each patch
+    symbols: list[str]  # the Kconfig symbols that those patches add
 
     @property
     def patched(self) -> Files:
         return self.steps[-1][1]
 
 
-def _without_edits(path: str, content: bytes | None, changes: list[Edit]) -> bytes:
+def _undone(path: str, content: bytes, changes: list[Edit]) -> bytes:
+    for edit in reversed(changes):
+        if edit.path == path:
+            content = edit.undo(content)
+    return content
+
+
+def _without_edits(path: str, content: bytes | None, whole: list[Edit], bare: list[Edit]) -> bytes:
+    """Undo the edits of the whole series, or those of the series without its harness, or none."""
     if content is None:
         raise SlobError(f"{path} is missing")
-    try:
-        undone = content
-        for edit in reversed(changes):
-            undone = edit.undo(undone)
-        return undone
-    except SlobError:
-        if any(mark in content for mark in OUR_MARKS):
-            raise SlobError(f"{path} holds other edits than ours. {OTHER_RELEASE}") from None
-        return content
+    with suppress(SlobError):
+        return _undone(path, content, whole)
+    with suppress(SlobError):
+        undone = _undone(path, content, bare)
+        # A symbol of the harness would be left behind by an edit that the user has changed.
+        left_out = (symbol for edit in whole if edit.patch == HARNESS for symbol in edit.symbols)
+        if not any(symbol.encode() in undone for symbol in left_out):
+            return undone
+    if any(mark in content for mark in OUR_MARKS):
+        raise SlobError(f"{path} holds other edits than ours. {OTHER_RELEASE}")
+    return content
 
 
 def _without_series(
-    current: Files, series: list[Patch], added: dict[str, bytes], changes: list[Edit]
+    current: Files,
+    series: list[Patch],
+    added: dict[str, bytes],
+    whole: list[Edit],
+    bare: list[Edit],
 ) -> Files:
     original: Files = dict.fromkeys(current)
     for old, new in (patch.move for patch in series if patch.move):
@@ -58,27 +75,34 @@ def _without_series(
     for path, ours in added.items():
         if current[path] not in (None, ours, original[path]):
             raise SlobError(f"{path} exists and differs from ours. {OTHER_RELEASE}")
-    for path in {edit.path: None for edit in changes}:
-        original[path] = _without_edits(path, current[path], [e for e in changes if e.path == path])
+    for path in {edit.path: None for edit in whole}:
+        original[path] = _without_edits(path, current[path], whole, bare)
     return original
 
 
-def _plan(tree: Tree) -> Plan:
-    series = patches.for_line(tree.line)
-    every_edit = edits.for_line(tree.line) + patches.maintainers_edits(series)
+def _edits_of(series: list[Patch], fitting: list[Edit]) -> list[Edit]:
+    every_edit = fitting + patches.maintainers_edits(series)
+    return [edit for patch in series for edit in every_edit if edit.patch == patch.name]
+
+
+def _plan(tree: Tree, harness: bool) -> Plan:
+    series = patches.for_line(tree.line, harness=True)
+    every_edit = edits.for_line(tree.line)
     if strays := {edit.patch for edit in every_edit} - {patch.name for patch in series}:
         raise SlobError(f"patches.py gives {tree.line} no patch named {', '.join(sorted(strays))}")
     answers = {e.condition: e.condition.holds(tree.read) for e in every_edit if e.condition}
     fitting = [edit for edit in every_edit if not edit.condition or answers[edit.condition]]
-    changes = [edit for patch in series for edit in fitting if edit.patch == patch.name]
+    whole = _edits_of(series, fitting)
+    bare = _edits_of(patches.for_line(tree.line, harness=False), fitting)
     files_of = {patch.name: patch.files() for patch in series}
     added = {path: content for files in files_of.values() for path, content in files.items()}
     moved = [path for patch in series for path in patch.move or ()]
 
-    current = {path: tree.read(path) for path in [*added, *moved, *(e.path for e in changes)]}
-    files = original = _without_series(current, series, added, changes)
+    current = {path: tree.read(path) for path in [*added, *moved, *(e.path for e in whole)]}
+    files = original = _without_series(current, series, added, whole, bare)
+    changes = whole if harness else bare
     steps = []
-    for patch in series:
+    for patch in patches.for_line(tree.line, harness):
         files = dict(files)
         if patch.move:
             old, new = patch.move
@@ -91,11 +115,11 @@ def _plan(tree: Tree) -> Plan:
     for condition, answer in answers.items():
         if condition.path in files and condition.holds(files.get) != answer:
             raise SlobError(f"the edits change whether {condition.path} has {condition.text}")
-    return Plan(current, original, steps)
+    return Plan(current, original, steps, [name for edit in changes for name in edit.symbols])
 
 
-def plan_for(tree: Tree) -> Plan:
+def plan_for(tree: Tree, harness: bool = True) -> Plan:
     try:
-        return _plan(tree)
+        return _plan(tree, harness)
     except SlobError as error:
         raise SlobError(f"the series does not fit {tree.path}: {error}") from None

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..base import process
 from ..base.errors import SlobError
 from ..base.files import Files, write_files
-from .layouts import Layout
+from .layouts import Arrangement, Layout
 from .plan import Plan, plan_for
 from .tree import Tree
 
@@ -59,32 +59,52 @@ def _format_patches(
         return {file.name: file.read_bytes() for file in sorted(out.iterdir())}
 
 
-def _require_only_ours(output: Path, files: dict[str, bytes], patches: set[str]) -> None:
-    """A stray would end up in "git am DIR/*", and a fragment may have been edited."""
-    folders = {str(folder) for name in files for folder in Path(name).parents}
+def _wrote(arrangement: Arrangement, name: str, file: Path) -> bool:
+    """A patch is known by its name. Any other file may have been edited, and has to match."""
+    patches, texts = arrangement
+    return name in patches or (name in texts and file.read_bytes() == texts[name].encode())
+
+
+def _stray_in(output: Path, arrangements: list[Arrangement]) -> str | None:
+    """Something that none of these accounts for. It would end up in "git am DIR/*"."""
+    names = [name for patches, texts in arrangements for name in (*patches, *texts)]
+    folders = {str(folder) for name in names for folder in Path(name).parents}
     for file in output.rglob("*"):
         name = str(file.relative_to(output))
         if file.is_dir():
             ours = name in folders
         else:
-            ours = name in patches or (name in files and file.read_bytes() == files[name])
+            ours = any(_wrote(each, name, file) for each in arrangements)
         if not ours:
-            raise SlobError(f"{output} holds {name}, which is not ours; use an empty folder")
+            return name
+    return None
 
 
 def write_series(
-    tree: Tree, output: Path, layout: Layout, author: str | None, signoff: bool
+    tree: Tree, output: Path, layout: Layout, harness: bool, author: str | None, signoff: bool
 ) -> list[str]:
-    """Write the patches and the files that go with them. Returns the paths of the patches."""
-    plan = plan_for(tree)
+    """Write the patches and the files that go with them. Returns the paths of the patches.
+
+    They replace an earlier series in that layout, whether or not it held the harness.
+    """
+    plan = plan_for(tree, harness)
     if plan.current != plan.original:
         raise SlobError(f"the series is already in {tree.path}; run 'apply --revert' first")
     if output.exists() and not output.is_dir():
         raise SlobError(f"{output} is not a directory")
+    identity = _identity(tree, author)
 
-    formatted = _format_patches(plan, layout, *_identity(tree, author), signoff)
-    patches, texts = layout.arrange(formatted, tree.line)
-    files = {**patches, **{name: text.encode() for name, text in texts.items()}}
-    _require_only_ours(output, files, set(patches))
-    write_files(output.resolve(), dict(files))
+    def arranged(plan: Plan) -> Arrangement:
+        formatted = _format_patches(plan, layout, *identity, signoff)
+        return layout.arrange(formatted, tree.line, plan.symbols)
+
+    patches, texts = wanted = arranged(plan)
+    stale: Files = {}
+    if _stray_in(output, [wanted]):
+        other_patches, _ = other = arranged(plan_for(tree, not harness))
+        if stray := _stray_in(output, [wanted, other]):
+            raise SlobError(f"{output} holds {stray}, which is not ours; use an empty folder")
+        stale = {name: None for name in other_patches if (output / name).exists()}
+    encoded = {name: text.encode() for name, text in texts.items()}
+    write_files(output.resolve(), {**stale, **patches, **encoded})
     return list(patches)

@@ -2,60 +2,118 @@
 """scripts/slob apply."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness.base.errors import SlobError
 from harness.base.paths import ROOT
 from harness.series import install
 from harness.series.tree import open_tree
-from support import contents, refused, slob
+from support import contents
+from support_cli import refused, slob
+
+WITH, WITHOUT = "--with-harness", "--without-harness"
+either_kind = pytest.mark.parametrize("kind", [WITH, WITHOUT])
+either_way = pytest.mark.parametrize(("first", "second"), [(WITH, WITHOUT), (WITHOUT, WITH)])
 
 
-def test_revert_gives_back_the_same_tree(tree):
+@either_kind
+def test_revert_gives_back_the_same_tree(tree, kind):
     before = contents(tree)
-    assert slob("apply", tree).returncode == 0
+    assert slob("apply", kind, tree).returncode == 0
     assert (tree / "mm/slob.c").read_bytes() == (ROOT / "mm/slob.c").read_bytes()
     assert "config SLOB_SEGREGATED" in (tree / "mm/Kconfig").read_text()
     assert slob("apply", "--revert", tree).returncode == 0
     assert contents(tree) == before
 
 
+@pytest.mark.parametrize(("options", "harness"), [([], True), ([WITH], True), ([WITHOUT], False)])
+def test_the_harness_is_installed_unless_it_is_declined(tree, options, harness):
+    slob("apply", *options, tree)
+    for name in ("scripts/slob", "tools/testing/slob", "mm/slab_bench.c"):
+        assert (tree / name).exists() == harness
+        assert (f"F:\t{name}" in (tree / "MAINTAINERS").read_text()) == harness
+    for name in ("mm/Kconfig", "mm/Makefile"):
+        assert ("SLAB_BENCH" in (tree / name).read_text()) == harness
+    for name in ("mm/slob_kunit/.kunitconfig", "Documentation/mm/slob.rst"):
+        assert (tree / name).exists()
+
+
+@either_kind
+def test_maintainers_names_exactly_the_files_that_were_added(tree, kind):
+    before = set(contents(tree))
+    slob("apply", kind, tree)
+    entry = (tree / "MAINTAINERS").read_text().partition("SEGREGATED FREELISTS\n")[2]
+    named = set()
+    for pattern in re.findall(r"^F:\t(.+)", entry.partition("\n\n")[0], re.MULTILINE):
+        found = list(tree.glob(re.sub("/$", "/**/*", pattern)))
+        assert found, pattern
+        named |= {str(file.relative_to(tree)) for file in found}
+    assert {name for name, file in contents(tree).items() if file} - before <= named
+
+
+@either_way
+def test_one_kind_of_installation_becomes_the_other(tree, tmp_path, first, second):
+    subprocess.run(["cp", "-a", tree, tmp_path / "direct"], check=True)
+    slob("apply", second, tmp_path / "direct")
+    slob("apply", first, tree)
+    before, verb = contents(tree), "added to" if second == WITH else "removed from"
+    assert f"The harness can be {verb}" in slob("apply", "--check", second, tree).stdout
+    assert contents(tree) == before
+    assert f"The harness is {verb}" in slob("apply", second, tree).stdout
+    assert contents(tree) == contents(tmp_path / "direct")
+
+
+@either_way
+def test_revert_takes_out_everything_whichever_kind_it_is_told(tree, first, second):
+    before = contents(tree)
+    slob("apply", first, tree)
+    slob("apply", "--revert", second, tree)
+    assert contents(tree) == before
+
+
+@pytest.mark.parametrize("command", [["apply", "."], ["series", "--tree", ".", "-o", "out"]])
+def test_the_two_kinds_exclude_each_other(command):
+    assert "not allowed with" in refused(*command, WITH, WITHOUT)
+
+
 @pytest.mark.parametrize("linux", ["6.1"], indirect=True)
 def test_the_old_slob_is_moved_unchanged(tree):
     old = (tree / "mm/slob.c").read_bytes()
-    slob("apply", tree, check=True)
+    slob("apply", tree)
     assert (tree / "mm/slob_legacy.c").read_bytes() == old
 
 
-def test_repeating_a_command_is_harmless(tree):
-    for options, word in (([], "already"), (["--revert"], "not in")):
-        slob("apply", *options, tree, check=True)
+@either_kind
+def test_repeating_a_command_is_harmless(tree, kind):
+    for options, word in (([kind], "already"), (["--revert"], "not in")):
+        slob("apply", *options, tree)
         once = contents(tree)
-        assert word in slob("apply", *options, tree, check=True).stdout
+        assert word in slob("apply", *options, tree).stdout
         assert contents(tree) == once
 
 
-def test_check_changes_nothing(tree):
+@either_kind
+def test_check_changes_nothing(tree, kind):
     before = contents(tree)
-    assert "can be installed" in slob("apply", "--check", tree, check=True).stdout
+    assert "can be installed" in slob("apply", "--check", kind, tree).stdout
     assert contents(tree) == before
 
 
 def test_other_changes_to_an_edited_file_survive(tree):
-    slob("apply", tree, check=True)
+    slob("apply", tree)
     with (tree / "mm/Makefile").open("ab") as makefile:
         makefile.write(b"# vendor \xff\n")
-    slob("apply", "--revert", tree, check=True)
+    slob("apply", "--revert", tree)
     assert (tree / "mm/Makefile").read_bytes().endswith(b"# vendor \xff\n")
 
 
 def test_a_hard_linked_twin_is_not_changed(tree, tmp_path):
     before = contents(tree)
     subprocess.run(["cp", "-al", tree, tmp_path / "twin"], check=True)
-    slob("apply", tmp_path / "twin", check=True)
+    slob("apply", tmp_path / "twin")
     assert contents(tree) == before
 
 
@@ -88,21 +146,33 @@ def test_a_tree_that_does_not_fit_is_left_untouched(tree, reason):
 
 
 @pytest.mark.parametrize(
-    ("name", "ours"),
-    [("mm/slob.c", "Bounds:"), ("mm/Kconfig", "constant time"), ("MAINTAINERS", "slob_kunit")],
+    ("kind", "name", "ours"),
+    [
+        (WITH, "mm/slob.c", "Bounds:"),
+        (WITH, "mm/Kconfig", "constant time"),
+        (WITH, "MAINTAINERS", "slob_kunit"),
+        (WITH, "mm/Kconfig", "Benchmark of the slab"),
+        (WITH, "mm/Makefile", "slab_bench"),
+        (WITH, "scripts/slob", "import"),
+        (WITHOUT, "mm/Kconfig", "constant time"),
+        (WITHOUT, "MAINTAINERS", "slob_kunit"),
+    ],
 )
-def test_revert_does_not_discard_a_users_change(tree, name, ours):
-    slob("apply", tree, check=True)
+def test_a_users_change_is_not_discarded(tree, kind, name, ours):
+    slob("apply", kind, tree)
     rewrite(tree / name, ours, "mine")
     before = contents(tree)
     assert name in refused("apply", "--revert", tree)
+    assert name in refused("apply", WITHOUT, tree)
     assert contents(tree) == before
 
 
-@pytest.mark.parametrize("revert", [False, True])
-def test_a_failed_write_undoes_the_earlier_ones(tree, monkeypatch, revert):
-    if revert:
-        slob("apply", tree, check=True)
+@pytest.mark.parametrize(
+    ("first", "second"), [(None, WITH), (WITH, "--revert"), (WITH, WITHOUT), (WITHOUT, WITH)]
+)
+def test_a_failed_write_undoes_the_earlier_ones(tree, monkeypatch, first, second):
+    if first:
+        slob("apply", first, tree)
     before, write = contents(tree), Path.write_bytes
 
     def fill_the_disk(file, content):
@@ -112,8 +182,7 @@ def test_a_failed_write_undoes_the_earlier_ones(tree, monkeypatch, revert):
         return write(file, content)
 
     monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    with pytest.raises(SlobError, match="No space left"):
-        install.apply(open_tree(tree), revert, check=False)
+    assert "No space left" in refused("apply", second, tree)
     assert contents(tree) == before
 
 
@@ -129,5 +198,5 @@ def test_a_killed_apply_is_finished_by_the_next(tree, tmp_path, files_left):
         os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
 
-    slob("apply", tree, check=True)
+    slob("apply", tree)
     assert contents(tree) == contents(tmp_path / "whole")

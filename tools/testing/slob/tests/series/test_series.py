@@ -5,27 +5,54 @@ import os
 import re
 import subprocess
 from fnmatch import fnmatch
+from itertools import dropwhile
 
 import pytest
 
 from harness.base import kconfig
+from harness.base.lines import DEFAULT_LINE, LINES, SUPPORTED_LINES
 from harness.series import edits
 from harness.series.patches import Patch
-from support import GIT, contents, refused, slob
+from support import GIT, contents
+from support_cli import refused, slob
 
 AUTHOR = "Tést $(User) <user@example.org>"
+WITH, WITHOUT = "--with-harness", "--without-harness"
+HARNESS_PATCH = "tools-testing-slob"
+either_kind = pytest.mark.parametrize("kind", [WITH, WITHOUT])
+on_the_default_line = pytest.mark.parametrize("linux", [DEFAULT_LINE], indirect=True)
 
 
 def run(command, cwd, **options):
     subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.DEVNULL, **options)
 
 
-@pytest.fixture
-def patches(tree, tmp_path):
+def written(tree, folder, *options):
     before = contents(tree)
-    slob("series", "--tree", tree, "-o", tmp_path / "patches", "--author", AUTHOR, check=True)
+    slob("series", "--tree", tree, "-o", folder, "--author", AUTHOR, *options)
     assert contents(tree) == before
-    return sorted((tmp_path / "patches").glob("*.patch"))
+    return sorted(folder.rglob("*.patch"))
+
+
+@pytest.fixture(scope="module")
+def folders():
+    """The folder that holds the patches for each line and choice of options."""
+    return {}
+
+
+@pytest.fixture
+def patches_for(linux, tree, folders, tmp_path_factory):
+    """The plain series, written once for all the tests that only read it."""
+
+    def patches(*options):
+        key = (linux.tree.line, *options)
+        if key not in folders:
+            folder = tmp_path_factory.mktemp("patches")
+            written(tree, folder, *options)
+            folders[key] = folder
+        return sorted(folders[key].glob("*.patch"))
+
+    return patches
 
 
 def with_git_am(tree, patches):
@@ -45,22 +72,40 @@ def with_patch(tree, patches):
         run(["patch", "-p1", "-F0", "-i", patch], tree)
 
 
+@pytest.mark.parametrize("options", [[], [WITHOUT]], ids=["default", WITHOUT])
 @pytest.mark.parametrize("tool", [with_git_am, with_quilt, with_patch])
-def test_the_patches_give_the_same_tree_as_apply(tree, patches, tool, tmp_path):
+def test_the_patches_give_the_same_tree_as_apply(tree, patches_for, tool, options, tmp_path):
+    before = contents(tree)
     run(["cp", "-a", tree, tmp_path / "applied"], tmp_path)
-    slob("apply", tmp_path / "applied", check=True)
-    tool(tree, patches)
+    slob("apply", *options, tmp_path / "applied")
+    tool(tree, patches_for(*options))
     assert contents(tree) == contents(tmp_path / "applied")
+    slob("apply", "--revert", tree)
+    assert contents(tree) == before
 
 
-def test_the_patches_are_plain_text_and_claim_no_sign_off(patches):
+def test_the_patches_are_plain_text_and_claim_no_sign_off(patches_for):
+    patches = patches_for()
     special = r"^(rename from|copy from|GIT binary|Binary files|old mode|Signed-off|new .* 100755)"
     assert len(patches) == 5
     for patch in patches:
         assert not re.search(special, patch.read_text(), re.MULTILINE)
 
 
-def test_checkpatch_accepts_the_patches(linux, patches):
+def checkpatch_cases():
+    """Each line, without the harness and with it. A patch that both kinds share is checked once."""
+    for line in SUPPORTED_LINES:
+        usual = [] if line == DEFAULT_LINE else [pytest.mark.full]
+        yield pytest.param(line, False, marks=usual, id=f"{line}-without-harness")
+        yield pytest.param(line, True, marks=pytest.mark.full, id=f"{line}-with-harness")
+
+
+@pytest.mark.parametrize(("linux", "harness"), list(checkpatch_cases()), indirect=["linux"])
+def test_checkpatch_accepts_the_patches(linux, patches_for, harness):
+    patches = patches_for(WITHOUT)
+    if harness:
+        patches = list(dropwhile(lambda patch: HARNESS_PATCH not in patch.name, patches_for()))
+    assert patches
     for patch in patches:
         command = ["perl", "scripts/checkpatch.pl", "--no-signoff", "--terse", "--show-types"]
         done = subprocess.run(
@@ -76,12 +121,29 @@ def test_checkpatch_accepts_the_patches(linux, patches):
             assert (done.returncode, complaints) == (0, [])
 
 
-def test_a_second_run_replaces_the_first_and_can_sign_off(tree, patches):
-    options = ["--author", AUTHOR, "--signoff"]
-    slob("series", "--tree", tree, "-o", patches[0].parent, *options, check=True)
+@on_the_default_line
+def test_a_second_run_replaces_the_first_and_can_sign_off(tree, patches_for, tmp_path):
+    run(["cp", "-a", patches_for(WITHOUT)[0].parent, tmp_path / "out"], tmp_path)
+    patches = written(tree, tmp_path / "out", WITHOUT, "--signoff")
+    assert [patch.name for patch in patches] == [patch.name for patch in patches_for(WITHOUT)]
     assert all(f"\nSigned-off-by: {AUTHOR}\n" in patch.read_text() for patch in patches)
 
 
+@on_the_default_line
+@pytest.mark.parametrize("layout", ["quilt", "openwrt", "yocto"])
+def test_one_kind_of_series_replaces_the_other(tree, layout, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    folder = tmp_path / "out"
+    bare = written(tree, folder, "--format", layout, WITHOUT)
+    first = contents(folder)
+    whole = written(tree, folder, "--format", layout, WITH)
+    assert len(whole) == len(bare) + 1
+    assert [HARNESS_PATCH in patch.name for patch in whole].count(True) == 1
+    written(tree, folder, "--format", layout, WITHOUT)
+    assert contents(folder) == first
+
+
+@on_the_default_line
 def test_other_files_in_the_output_folder_are_safe(tree, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out/series").write_text("vendor.patch\n")
@@ -89,16 +151,18 @@ def test_other_files_in_the_output_folder_are_safe(tree, tmp_path):
     assert [file.read_text() for file in (tmp_path / "out").iterdir()] == ["vendor.patch\n"]
 
 
-def test_bad_input_writes_nothing(tree, tmp_path):
+@either_kind
+def test_bad_input_writes_nothing(tree, kind, tmp_path):
     command = ["series", "--tree", tree, "-o", tmp_path / "out"]
     assert "Name <address>" in refused(*command, "--author", "nobody")
-    slob("apply", tree, check=True)
-    assert "already in" in refused(*command)
+    slob("apply", kind, tree)
+    assert "already in" in refused(*command, WITH)
+    assert "already in" in refused(*command, WITHOUT)
     assert not (tmp_path / "out").exists()
 
 
-def laid_out(tree, folder, layout):
-    slob("series", "--tree", tree, "-o", folder, "--format", layout, "--author", AUTHOR, check=True)
+def laid_out(tree, folder, layout, *options):
+    written(tree, folder, "--format", layout, *options)
     return sorted(str(f.relative_to(folder)) for f in folder.rglob("*") if f.is_file())
 
 
@@ -112,12 +176,18 @@ def as_buildroot_does(tree, folder, line):
     return folder / "slob.config"
 
 
+def our_symbols(tree):
+    declared = re.findall(r"^config (\w+)$", (tree / "mm/Kconfig").read_text(), re.MULTILINE)
+    return set(declared) & set(edits.kconfig_entries())
+
+
 def as_openwrt_does(tree, folder, line):
     for file in sorted((folder / f"patches-{line}").iterdir()):
         assert re.fullmatch(r"9\d\d-[^A-Z]+\.patch", file.name)
         run(["patch", "-f", "-p1", "-i", file], tree)
     settings = kconfig.parse((folder / "slob.config").read_text())
-    assert set(edits.kconfig_entries()) <= set(settings)
+    assert set(edits.kconfig_entries()) - {"SLAB_BENCH"} <= set(settings)
+    assert set(settings) == {*our_symbols(tree), *LINES[line].revealed, "SLAB_MERGE_DEFAULT"}
     assert (settings["SLOB_SLABINFO"], settings["SLOB_USAGE"]) == ("y", "n")
     return folder / "slob.config"
 
@@ -143,33 +213,36 @@ BUILD_SYSTEMS = {"buildroot": as_buildroot_does, "openwrt": as_openwrt_does, "yo
 @pytest.mark.parametrize(
     "linux", ["6.1", pytest.param("6.12", marks=pytest.mark.full)], indirect=True
 )
+@pytest.mark.parametrize("options", [[], [WITH]], ids=["default", WITH])
 @pytest.mark.parametrize("layout", BUILD_SYSTEMS)
-def test_each_build_system_gets_the_same_tree_as_apply(linux, tree, layout, tmp_path):
-    assert not [
-        name for name in laid_out(tree, tmp_path / "out", layout) if name.endswith("series")
-    ]
+def test_each_build_system_gets_the_same_tree_as_apply(linux, tree, layout, options, tmp_path):
+    names = laid_out(tree, tmp_path / "out", layout, *options)
+    assert not [name for name in names if name.endswith("series")]
     run(["cp", "-a", tree, tmp_path / "applied"], tmp_path)
-    slob("apply", tmp_path / "applied", check=True)
+    slob("apply", *(options or [WITHOUT]), tmp_path / "applied")
     fragment = BUILD_SYSTEMS[layout](tree, tmp_path / "out", linux.tree.line)
     assert contents(tree) == contents(tmp_path / "applied")
     assert kconfig.parse(fragment.read_text())["SLOB_SEGREGATED"] == "y"
 
 
-@pytest.mark.parametrize("linux", ["6.12"], indirect=True)
+@on_the_default_line
 def test_a_layout_is_written_again_unless_its_fragment_was_edited(tree, tmp_path):
     folder = tmp_path / "out"
     assert laid_out(tree, folder, "openwrt") == laid_out(tree, folder, "openwrt")
     (folder / "slob.config").write_text("CONFIG_SLOB_USAGE=y\n")
-    assert "slob.config" in refused("series", "--tree", tree, "-o", folder, "--format", "openwrt")
-    assert (folder / "slob.config").read_text() == "CONFIG_SLOB_USAGE=y\n"
+    before = contents(folder)
+    for kind in (WITH, WITHOUT):
+        command = ["series", "--tree", tree, "-o", folder, "--format", "openwrt", kind]
+        assert "slob.config" in refused(*command)
+    assert contents(folder) == before
 
 
-@pytest.mark.parametrize("linux", ["6.12"], indirect=True)
+@on_the_default_line
 @pytest.mark.parametrize(
     ("layout", "trap"), [("buildroot", "BR2_LINUX_KERNEL_PATCH"), ("openwrt", "FREELIST_HARDENED")]
 )
 def test_the_advice_warns_of_what_the_build_system_adds(tree, layout, trap, tmp_path):
-    done = slob("series", "--tree", tree, "-o", tmp_path / "out", "--format", layout, check=True)
+    done = slob("series", "--tree", tree, "-o", tmp_path / "out", "--format", layout)
     assert trap in done.stderr
 
 
