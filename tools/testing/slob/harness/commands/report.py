@@ -32,8 +32,7 @@ def run(args: argparse.Namespace) -> int:
         raise SlobError(f"{output} cannot be replaced; choose another --output")
 
     drawing.install(args.install_packages)
-    with storage.blamed_on(args.results):
-        text = page.render(saved)
+    text = page.render(saved)
     target = output.resolve()
     write_files(target.parent, {target.name: text.encode(errors="replace")})
     print(output)

@@ -2,6 +2,7 @@
 """Print the table of a saved comparison."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from ..report import table
@@ -14,7 +15,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    saved = storage.load(args.results)
-    with storage.blamed_on(args.results):
-        print(table.render(saved))
+    text = table.render(storage.load(args.results))
+    # A saved path may hold bytes that were no text, and a terminal may lack a letter.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, errors="replace").decode(encoding))
     return 0

@@ -2,12 +2,11 @@
 """Saving and loading the results file."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
 from ..base.errors import SlobError
+from . import validation
 from .schema import FORMAT_VERSION, Results
 
 FILE_NAME = "results.json"
@@ -22,15 +21,6 @@ def save(results: Results, folder: Path) -> Path:
 
 def file_at(path: Path) -> Path:
     return path / FILE_NAME if path.is_dir() else path
-
-
-@contextmanager
-def blamed_on(path: Path) -> Iterator[None]:
-    """load() checks only the version, so a damaged file shows when its fields are used."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise SlobError(f"{path} is damaged: {error!r}") from None
 
 
 def load(path: Path) -> Results:
@@ -50,4 +40,6 @@ def load(path: Path) -> Results:
             f"{file} has format version {data['format_version']!r}, "
             f"and this release reads version {FORMAT_VERSION}"
         )
+    if problem := validation.first_problem(data):
+        raise SlobError(f"{file} is damaged: {problem}")
     return cast("Results", data)

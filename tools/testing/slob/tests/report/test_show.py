@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Saved results and their table. Every release has to read data/results-v1.json as it is."""
 
-import json
 import re
 
 import pytest
 
-from support import VERSION_1, refused, shown_rows
+import saved_results
+from harness.base import process
+from harness.results import storage
+from support import SLOB, VERSION_1, refused, shown_rows
 
 
 @pytest.fixture(scope="module")
@@ -16,31 +18,8 @@ def rows():
 
 @pytest.fixture(scope="module")
 def rows_with_every_field(tmp_path_factory):
-    """The same file with the optional fields. The rival's figures are twice ours."""
-    results = json.loads(VERSION_1.read_text())
-    for scale, kernel in enumerate(results["kernels"][:2], start=1):
-
-        def snapshot(kb, scale=scale):
-            blocks = [9] * (3 + scale) + [0, 0]
-            return {"slab_kb": kb * scale, "free_kb": 1, "percpu_kb": 8, "free_blocks": blocks}
-
-        kernel["runs"] += [
-            {"kind": "warm-up", "peak": snapshot(4000)},
-            {"kind": "load", "load": "churn", "peak": snapshot(700), "after": snapshot(300)},
-        ]
-        kernel["runs"][0]["boot"]["present_pages"] = 2048
-        kernel["data_bytes"] = {"allocator": 100 * scale}
-        kernel["page_descriptor_bytes"] = 32 * scale
-        kernel["least_ram"] = {"kb": 9000 * scale, "step_kb": 32, "hackbench": []}
-
-    sizes = {"rounding": 1024, "free": 0, "tail": 512, "metadata": 0}
-    caches = [{"name": f"cache{n}", "bytes": {"live": n * 1024, **sizes}} for n in range(18)]
-    accounted = {"slab_kb": 181, "usage": caches}
-    results["usage"] = {"runs": [{"kind": "usage", "boot": accounted, "after": accounted}]}
-
-    file = tmp_path_factory.mktemp("show") / "results.json"
-    file.write_text(json.dumps(results))
-    return shown_rows(file)
+    results = saved_results.with_memory_costs(saved_results.version_1())
+    return shown_rows(storage.save(results, tmp_path_factory.mktemp("show")))
 
 
 def test_a_file_without_the_optional_fields_has_no_rows_for_them(rows):
@@ -106,9 +85,20 @@ def test_caches_are_listed_by_how_much_they_differ(rows):
         ("{", "is not JSON"),
         ("[]", "no format_version"),
         ('{"format_version": 2}', "has format version 2"),
-        ('{"format_version": 1}', "is damaged"),
+        ('{"format_version": 1}', "is damaged: accelerator is missing"),
     ],
 )
 def test_a_bad_file_is_refused(text, reason, tmp_path):
     (tmp_path / "results.json").write_text(text)
     assert reason in refused("show", tmp_path)
+
+
+def test_a_path_that_is_no_text_is_still_shown(tmp_path):
+    used = {"file": "my\udcff.config", "changed": [], "dropped": []}
+    rows = shown_rows(storage.save({**saved_results.version_1(), "user_config": used}, tmp_path))
+    assert ["Changed for the guest in my?.config: nothing"] in rows
+
+
+def test_show_needs_only_the_standard_library():
+    without_site_packages = [SLOB[0], "-I", "-S", SLOB[1]]
+    assert "Slab after boot" in process.run([*without_site_packages, "show", VERSION_1])
