@@ -27,9 +27,12 @@ def refused(*arguments, **options):
     return refusal_of(slob(*arguments, timeout=60, **options))
 
 
-def shown_rows(results_file):
-    table = slob("show", results_file, check=True).stdout
+def rows_of(table):
     return [re.split(r" {2,}", line.strip()) for line in table.splitlines()]
+
+
+def shown_rows(results_file):
+    return rows_of(slob("show", results_file, check=True).stdout)
 
 
 def contents(root):
