@@ -132,9 +132,12 @@ def test_allocators_that_are_three_percent_apart_get_separate_marks():
 
 def test_bad_input_leaves_the_files_alone(results, tmp_path):
     file = tmp_path / "results.json"
+    file.write_text(json.dumps(results))
+    assert "cannot be replaced" in refused("report", tmp_path, "-o", file)
+    assert json.loads(file.read_text()) == results
+
     del results["kernels"][0]["runs"][1]["boot"]
     file.write_text(json.dumps(results))
     assert "is damaged: kernels[0].runs[1].boot is missing" in refused("report", file)
-    assert "cannot be replaced" in refused("report", tmp_path, "-o", file)
     assert [path.name for path in tmp_path.iterdir()] == ["results.json"]
     assert json.loads(file.read_text()) == results
