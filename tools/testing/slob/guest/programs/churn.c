@@ -7,6 +7,8 @@
 
 #include "load.h"
 
+#include <linux/ipc.h>
+
 #define FILL_BYTES		(20 << 20)
 #define SMALLEST		64
 #define LARGEST_IN_FILL		960
@@ -17,8 +19,6 @@
 
 /* sizeof(struct msg_msg), which the kernel puts in front of the text. */
 #define HEADER_BYTES		(6 * sizeof(long))
-#define IPC_PRIVATE		0
-#define IPC_NOWAIT		04000
 
 static int queues[MAX_BLOCKS / BLOCKS_PER_QUEUE];
 static unsigned int live[MAX_BLOCKS];
@@ -30,13 +30,14 @@ static struct {
 static void allocate(unsigned int block, unsigned int size)
 {
 	message.type = 1 + block % BLOCKS_PER_QUEUE;
-	must(msgsnd, queues[block / BLOCKS_PER_QUEUE], &message, size - HEADER_BYTES, IPC_NOWAIT);
+	must_syscall(msgsnd, queues[block / BLOCKS_PER_QUEUE], &message, size - HEADER_BYTES,
+		     IPC_NOWAIT);
 }
 
 static void release(unsigned int block)
 {
-	must(msgrcv, queues[block / BLOCKS_PER_QUEUE], &message, sizeof(message.text),
-	     1 + block % BLOCKS_PER_QUEUE, IPC_NOWAIT);
+	must_syscall(msgrcv, queues[block / BLOCKS_PER_QUEUE], &message, sizeof(message.text),
+		     1 + block % BLOCKS_PER_QUEUE, IPC_NOWAIT);
 }
 
 /* Keeping a uniform size with a chance of 1/size needs no floating point. */
@@ -59,7 +60,7 @@ void load_churn(void)
 		unsigned int size = random_between(SMALLEST, LARGEST_IN_FILL);
 
 		if (count % BLOCKS_PER_QUEUE == 0)
-			queues[count / BLOCKS_PER_QUEUE] = must(msgget, IPC_PRIVATE, 0600);
+			queues[count / BLOCKS_PER_QUEUE] = must_syscall(msgget, IPC_PRIVATE, 0600);
 		allocate(count, size);
 		live[count] = count;
 		bytes += size;

@@ -5,22 +5,13 @@
 
 #include "load.h"
 
+#include <linux/stat.h>
+
 #define SUBFOLDERS		10
 #define FILES_PER_FOLDER	100
 /* Each costs a page, and it is the inodes that are of interest. */
 #define ONE_WITH_DATA_IN	16
 #define LONGEST_NAME		120
-
-#define AT_REMOVEDIR		0x200
-#define DT_DIR			4
-#define STATX_BASIC_STATS	0x7ff
-
-struct entry {
-	unsigned long long inode, offset;
-	unsigned short length;
-	unsigned char type;
-	char name[];
-};
 
 static char data[512];
 
@@ -42,14 +33,14 @@ static int create_folder(int parent, unsigned int number)
 {
 	const char *name = name_for(number);
 
-	must(mkdirat, parent, name, 0755);
-	return must(openat, parent, name, O_RDONLY);
+	must_syscall(mkdirat, parent, name, 0755);
+	return must_syscall(openat, parent, name, O_RDONLY);
 }
 
 static void create_files(int folder)
 {
 	for (unsigned int i = 0; i < FILES_PER_FOLDER; i++) {
-		int file = must(openat, folder, name_for(i), O_WRONLY | O_CREAT, 0644);
+		int file = must_syscall(openat, folder, name_for(i), O_WRONLY | O_CREAT, 0644);
 
 		if (random_between(1, ONE_WITH_DATA_IN) == 1)
 			must(write, file, data, random_between(1, sizeof(data)));
@@ -57,41 +48,42 @@ static void create_files(int folder)
 	}
 }
 
-static void inspect(int folder, const struct entry *entry)
+static void inspect(int folder, const struct linux_dirent64 *entry)
 {
-	unsigned long long status[32];
+	struct statx status;
 
-	must(statx, folder, entry->name, 0, STATX_BASIC_STATS, status);
-	if (entry->type != DT_DIR) {
-		int file = must(openat, folder, entry->name, O_RDONLY);
+	must_syscall(statx, folder, entry->d_name, 0, STATX_BASIC_STATS, &status);
+	if (entry->d_type != DT_DIR) {
+		int file = must_syscall(openat, folder, entry->d_name, O_RDONLY);
 
 		must(read, file, data, sizeof(data));
 		must(close, file);
 	}
 }
 
-static void delete(int folder, const struct entry *entry)
+static void delete(int folder, const struct linux_dirent64 *entry)
 {
-	must(unlinkat, folder, entry->name, entry->type == DT_DIR ? AT_REMOVEDIR : 0);
+	must_syscall(unlinkat, folder, entry->d_name, entry->d_type == DT_DIR ? AT_REMOVEDIR : 0);
 }
 
 /* Depth first. Returns the number of entries visited. */
-static unsigned int walk(int parent, const char *name, void (*visit)(int, const struct entry *))
+static unsigned int walk(int parent, const char *name,
+			 void (*visit)(int, const struct linux_dirent64 *))
 {
-	int folder = must(openat, parent, name, O_RDONLY);
+	int folder = must_syscall(openat, parent, name, O_RDONLY);
 	unsigned long long entries[256];
 	unsigned int visited = 0;
 	long size;
 
-	while ((size = must(getdents64, folder, entries, sizeof(entries)))) {
+	while ((size = must(getdents64, folder, (void *)entries, sizeof(entries)))) {
 		for (long at = 0; at < size;) {
-			const struct entry *entry = (void *)entries + at;
+			const struct linux_dirent64 *entry = (void *)entries + at;
 
-			at += entry->length;
-			if (entry->name[0] == '.')
+			at += entry->d_reclen;
+			if (entry->d_name[0] == '.')
 				continue;
-			if (entry->type == DT_DIR)
-				visited += walk(folder, entry->name, visit);
+			if (entry->d_type == DT_DIR)
+				visited += walk(folder, entry->d_name, visit);
 			visit(folder, entry);
 			visited++;
 		}

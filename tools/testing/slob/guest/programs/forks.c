@@ -25,12 +25,12 @@ static void exec_self(char *program, char *role)
 {
 	char *argv[3] = { program, role, NULL };
 
-	must(execve, program, argv);
+	must(execve, program, argv, NULL);
 }
 
 static void run_passing(char *program)
 {
-	long pid = must(clone, SIGCHLD);
+	long pid = must(fork);
 
 	if (!pid)
 		exec_self(program, "exit");
@@ -42,21 +42,21 @@ void load_forks(char *program)
 	int ready[2] = {}, release[2] = {};
 	char byte;
 
-	must(pipe2, ready);
-	must(pipe2, release);
-	must(dup3, ready[1], READY_FD);
-	must(dup3, release[0], RELEASE_FD);
+	must_syscall(pipe2, ready);
+	must_syscall(pipe2, release);
+	must(dup3, ready[1], READY_FD, 0);
+	must(dup3, release[0], RELEASE_FD, 0);
 
 	for (int i = 0; i < LINGERING; i++) {
 		for (int left = random_between(0, 2 * PASSING); left; left--)
 			run_passing(program);
 
-		if (!must(clone, SIGCHLD)) {
+		if (!must(fork)) {
 			must(close, release[1]);
 			if (i % 2)
 				exec_self(program, "linger");
 			linger();
-			sys(exit, 0);
+			exit(0);
 		}
 		must(read, ready[0], &byte, 1);
 	}

@@ -8,17 +8,14 @@
 #include "init.h"
 
 #define PREFIX		"<2>report: "
-#define REBOOT_MAGIC1	0xfee1dead
-#define REBOOT_MAGIC2	0x28121969
-#define REBOOT_RESTART	0x01234567
 
 static int kernel_log;
 
 void init_begin(void)
 {
-	must(mount, "none", "/proc", "proc");
-	must(mount, "none", "/dev", "devtmpfs");
-	kernel_log = must(openat, AT_FDCWD, "/dev/kmsg", O_WRONLY | O_CLOEXEC);
+	must(mount, "none", "/proc", "proc", 0, NULL);
+	must(mount, "none", "/dev", "devtmpfs", 0, NULL);
+	kernel_log = must(open, "/dev/kmsg", O_WRONLY | O_CLOEXEC);
 }
 
 /* A line may come in several parts. */
@@ -41,6 +38,6 @@ void report(const char *text)
 _Noreturn void init_end(void)
 {
 	report("@@ exit\n0\n");
-	must(reboot, REBOOT_MAGIC1, REBOOT_MAGIC2, REBOOT_RESTART);
+	must(reboot, LINUX_REBOOT_CMD_RESTART);
 	fail("the reboot returned");
 }

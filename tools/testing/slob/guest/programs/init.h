@@ -2,7 +2,7 @@
 #ifndef GUEST_INIT_H
 #define GUEST_INIT_H
 
-#include "runtime.h"
+#include "helpers.h"
 
 void init_begin(void);
 void report(const char *text);

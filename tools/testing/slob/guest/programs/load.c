@@ -11,25 +11,25 @@ void stop_at_peak(void)
 {
 	char newline;
 
-	print(STDOUT, "peak\n");
-	must(read, STDIN, &newline, 1);
+	fputs("peak\n", stdout);
+	must(read, STDIN_FILENO, &newline, 1);
 }
 
 int main(int argc, char **argv)
 {
 	const char *name = argc == 2 ? argv[1] : "";
 
-	if (equal(name, "files"))
+	if (!strcmp(name, "files"))
 		load_files(TOP_FOLDERS);
-	else if (equal(name, "forks"))
+	else if (!strcmp(name, "forks"))
 		load_forks(argv[0]);
-	else if (equal(name, "sockets"))
+	else if (!strcmp(name, "sockets"))
 		load_sockets();
-	else if (equal(name, "churn"))
+	else if (!strcmp(name, "churn"))
 		load_churn();
-	else if (equal(name, "linger"))
+	else if (!strcmp(name, "linger"))
 		linger();
-	else if (!equal(name, "exit"))
+	else if (strcmp(name, "exit"))
 		fail("usage: /bin/load files|forks|sockets|churn");
 	return 0;
 }

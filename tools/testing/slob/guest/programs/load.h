@@ -2,7 +2,7 @@
 #ifndef GUEST_LOAD_H
 #define GUEST_LOAD_H
 
-#include "runtime.h"
+#include "helpers.h"
 
 /* Returns once the memory figures have been read. */
 void stop_at_peak(void);

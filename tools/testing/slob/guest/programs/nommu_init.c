@@ -13,7 +13,7 @@
 
 static void report_file(const char *moment, const char *name)
 {
-	int fd = sys(openat, AT_FDCWD, name, O_RDONLY);
+	int fd = open(name, O_RDONLY);
 	static char text[1024];
 	long size;
 
@@ -34,7 +34,7 @@ static void report_file(const char *moment, const char *name)
 
 static void fold_counters(void)
 {
-	int fd = sys(openat, AT_FDCWD, "sys/vm/stat_refresh", O_WRONLY);
+	int fd = open("sys/vm/stat_refresh", O_WRONLY);
 
 	/* Without SMP there are no per-CPU counters, and no such file. */
 	if (fd < 0)
@@ -45,7 +45,7 @@ static void fold_counters(void)
 
 static void snapshot(const char *moment)
 {
-	sleep_ms(SETTLE_MS);
+	msleep(SETTLE_MS);
 	must(chdir, "/proc");
 	fold_counters();
 	report_file(moment, "meminfo");
@@ -69,8 +69,8 @@ static int start_waiter(char *program)
 
 	argv[0] = program;
 	argv[1] = "wait";
-	must(pipe2, ends, O_CLOEXEC);
-	must(dup3, ends[0], STDIN);
+	must_syscall(pipe2, ends, O_CLOEXEC);
+	must(dup3, ends[0], STDIN_FILENO, 0);
 	must(close, ends[0]);
 	spawn(argv);
 	return ends[1];
@@ -81,16 +81,16 @@ int main(int argc, char **argv)
 	int waiters[PROCESSES];
 	char byte;
 
-	if (argc == 2 && equal(argv[1], "wait"))
-		return must(read, STDIN, &byte, 1);
+	if (argc == 2 && !strcmp(argv[1], "wait"))
+		return must(read, STDIN_FILENO, &byte, 1);
 
 	init_begin();
-	must(mkdirat, AT_FDCWD, "/work", 0755);
+	must(mkdir, "/work", 0755);
 	snapshot("boot");
 
 	for (int i = 0; i < PROCESSES; i++)
 		waiters[i] = start_waiter(argv[0]);
-	must(close, STDIN);
+	must(close, STDIN_FILENO);
 	load_files(TOP_FOLDERS);
 	for (int i = 0; i < PROCESSES; i++) {
 		must(close, waiters[i]);

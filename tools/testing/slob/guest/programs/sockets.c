@@ -5,6 +5,11 @@
 
 #include "load.h"
 
+#include <asm/resource.h>
+#include <asm/socket.h>
+#include <linux/in.h>
+#include <linux/sockios.h>
+
 /* Each round opens both ends of a TCP connection, and a UDP socket. */
 #define ROUNDS			1000
 #define SOCKETS			(3 * ROUNDS)
@@ -13,18 +18,28 @@
 #define TCP_PORT		1000
 #define FIRST_UDP_PORT		2000
 
+/* The UAPI headers leave these to the C library's <sys/socket.h>, which nolibc lacks. */
+#ifndef AF_INET
 #define AF_INET			2
-#define SIOCSIFFLAGS		0x8914
-#define IFF_UP			1
+#ifdef __mips__
+#define SOCK_DGRAM		1
+#define SOCK_STREAM		2
+#else
+#define SOCK_DGRAM		2
+#define SOCK_STREAM		1
+#endif
+#endif
 
-struct address {
-	unsigned short family;
-	unsigned char port[2], host[4], padding[8];
-};
+/* <linux/if.h>, which has this and struct ifreq, needs <sys/socket.h> too. */
+#define INTERFACE_UP		1
 
-static struct address loopback(unsigned int port)
+static struct sockaddr_in loopback(unsigned int port)
 {
-	return (struct address) { AF_INET, { port >> 8, port }, { 127, 0, 0, 1 } };
+	return (struct sockaddr_in) {
+		.sin_family = AF_INET,
+		.sin_port = __cpu_to_be16(port),
+		.sin_addr.s_addr = __cpu_to_be32(INADDR_LOOPBACK),
+	};
 }
 
 static void bring_up_loopback(int socket)
@@ -32,7 +47,7 @@ static void bring_up_loopback(int socket)
 	struct {
 		char name[16];
 		short flags, padding[11];
-	} request = { "lo", IFF_UP };
+	} request = { "lo", INTERFACE_UP };
 
 	must(ioctl, socket, SIOCSIFFLAGS, &request);
 }
@@ -47,24 +62,24 @@ static void perhaps_send(int socket)
 
 static int open_tcp_client(void)
 {
-	struct address server = loopback(TCP_PORT);
-	int socket = must(socket, AF_INET, SOCK_STREAM);
+	struct sockaddr_in server = loopback(TCP_PORT);
+	int socket = must_syscall(socket, AF_INET, SOCK_STREAM);
 	/* Close with a reset, or TIME_WAIT would outlast the measurement. */
-	int no_linger[2] = { true, 0 };
+	int no_linger[2] = { 1, 0 };
 
-	must(setsockopt, socket, SOL_SOCKET, SO_LINGER, no_linger, sizeof(no_linger));
-	must(connect, socket, &server, sizeof(server));
+	must_syscall(setsockopt, socket, SOL_SOCKET, SO_LINGER, no_linger, sizeof(no_linger));
+	must_syscall(connect, socket, &server, sizeof(server));
 	perhaps_send(socket);
 	return socket;
 }
 
 static int open_udp(unsigned int port)
 {
-	struct address itself = loopback(port);
-	int socket = must(socket, AF_INET, SOCK_DGRAM);
+	struct sockaddr_in itself = loopback(port);
+	int socket = must_syscall(socket, AF_INET, SOCK_DGRAM);
 
-	must(bind, socket, &itself, sizeof(itself));
-	must(connect, socket, &itself, sizeof(itself));
+	must_syscall(bind, socket, &itself, sizeof(itself));
+	must_syscall(connect, socket, &itself, sizeof(itself));
 	perhaps_send(socket);
 	return socket;
 }
@@ -72,19 +87,19 @@ static int open_udp(unsigned int port)
 void load_sockets(void)
 {
 	unsigned long long files[2] = { 2 * SOCKETS, 2 * SOCKETS };
-	struct address server = loopback(TCP_PORT);
-	int listener = must(socket, AF_INET, SOCK_STREAM);
+	struct sockaddr_in server = loopback(TCP_PORT);
+	int listener = must_syscall(socket, AF_INET, SOCK_STREAM);
 	static int sockets[SOCKETS];
 	int count = 0;
 
-	must(prlimit64, 0, RLIMIT_NOFILE, files);
+	must_syscall(prlimit64, 0, RLIMIT_NOFILE, files);
 	bring_up_loopback(listener);
-	must(bind, listener, &server, sizeof(server));
-	must(listen, listener, 1);
+	must_syscall(bind, listener, &server, sizeof(server));
+	must_syscall(listen, listener, 1);
 
 	for (int i = 0; i < ROUNDS; i++) {
 		sockets[count++] = open_tcp_client();
-		sockets[count++] = must(accept4, listener);
+		sockets[count++] = must_syscall(accept4, listener);
 		sockets[count++] = open_udp(FIRST_UDP_PORT + i);
 	}
 	stop_at_peak();

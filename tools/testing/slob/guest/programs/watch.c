@@ -5,12 +5,13 @@
  * and the time and Slab of evenly spaced samples.
  */
 
-#include "runtime.h"
+#include "helpers.h"
+
+#include <linux/sched.h>
 
 #define INTERVAL_MS		10
-#define SCHED_FIFO		1
-#define WNOHANG			1
 #define MAX_POINTS		1024
+#define SLAB_LABEL		"\nSlab:"
 
 struct point {
 	char uptime[48];
@@ -26,7 +27,7 @@ static unsigned long slab_kb(const char *text)
 	unsigned long kb = 0;
 
 	for (; *text; text++)
-		if (starts_with(text, "\nSlab:"))
+		if (!strncmp(text, SLAB_LABEL, sizeof(SLAB_LABEL) - 1))
 			break;
 	for (text += !!*text; *text && *text != '\n'; text++)
 		if (*text >= '0' && *text <= '9')
@@ -58,8 +59,8 @@ static void print_point(const struct point *point)
 
 	for (int i = 0; i < 8; i++)
 		digits[7 - i] = "0123456789abcdef"[(point->slab_kb >> 4 * i) & 15];
-	print(STDOUT, digits);
-	print(STDOUT, point->uptime);
+	fputs(digits, stdout);
+	fputs(point->uptime, stdout);
 }
 
 int main(int argc, char **argv)
@@ -71,7 +72,7 @@ int main(int argc, char **argv)
 		fail("usage: watch PROGRAM [ARGUMENT...]");
 	pid = spawn(argv + 1);
 	/* Or it would wait its turn behind hundreds of busy tasks. */
-	must(sched_setscheduler, 0, SCHED_FIFO, &priority);
+	must_syscall(sched_setscheduler, 0, SCHED_FIFO, &priority);
 
 	do {
 		read_file("/proc/meminfo", meminfo[!peak], sizeof(meminfo[0]));
@@ -80,14 +81,14 @@ int main(int argc, char **argv)
 			peak = !peak;
 			read_file("/proc/zoneinfo", zoneinfo, sizeof(zoneinfo));
 		}
-		sleep_ms(INTERVAL_MS);
-	} while (!must(wait4, pid, &status, WNOHANG));
+		msleep(INTERVAL_MS);
+	} while (!must(waitpid, pid, &status, WNOHANG));
 
-	print(STDOUT, "@@ peak meminfo\n");
-	print(STDOUT, meminfo[peak]);
-	print(STDOUT, "@@ peak zoneinfo\n");
-	print(STDOUT, zoneinfo);
-	print(STDOUT, "@@ timeline\n");
+	fputs("@@ peak meminfo\n", stdout);
+	fputs(meminfo[peak], stdout);
+	fputs("@@ peak zoneinfo\n", stdout);
+	fputs(zoneinfo, stdout);
+	fputs("@@ timeline\n", stdout);
 	for (int i = 0; i < nr_points; i++)
 		print_point(&points[i]);
 	return status != 0;

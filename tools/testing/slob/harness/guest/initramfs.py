@@ -15,6 +15,7 @@ from ..base.errors import SlobError
 from ..base.paths import TOOLS
 from ..kernel import debian
 from ..kernel.machines import Arch
+from ..kernel.source import Source
 from .programs import SOURCES, compiled
 
 PACKAGE_OF = {
@@ -63,11 +64,12 @@ def _copy_with_libraries(root: Path, file: Path, target: Path, staging: Path) ->
         _copy_with_libraries(root, library, staging / place, staging)
 
 
-def _add_program(program: str, arch: Arch, staging: Path) -> None:
+def _add_program(program: str, source: Source | None, arch: Arch, staging: Path) -> None:
     target = staging / "bin" / program
     if program in SOURCES:
+        assert source, f"{program} is built with the nolibc of a kernel source"
         target.parent.mkdir(exist_ok=True)
-        shutil.copy(compiled(program, arch), target)
+        shutil.copy(compiled(program, source, arch), target)
     else:
         root = _package_root(program, arch)
         _copy_with_libraries(root, _find(root, program, ["bin", "usr/bin"]), target, staging)
@@ -85,15 +87,17 @@ def pack(
     programs: Sequence[str] = (),
     settings: Mapping[str, str] | None = None,
     files: Sequence[Path] = (),
+    *,
+    source: Source | None = None,
 ) -> Path:
     """Write an initramfs that runs the script `job` with `settings` in its environment.
 
-    The job finds `files` in /files.
+    The job finds `files` in /files. Only our own programs need `source`, for its nolibc.
     """
     with tempfile.TemporaryDirectory() as scratch:
         staging = Path(scratch)
         for program in ("busybox", *programs):
-            _add_program(program, arch, staging)
+            _add_program(program, source, arch, staging)
         for applet in APPLETS:
             (staging / "bin" / applet).symlink_to("busybox")
         for folder in ("dev", "proc", "sys"):
@@ -113,13 +117,15 @@ def pack(
     return output
 
 
-def pack_without_shell(output: Path, arch: Arch, init: str, programs: Sequence[str] = ()) -> Path:
+def pack_without_shell(
+    output: Path, arch: Arch, init: str, programs: Sequence[str] = (), *, source: Source
+) -> Path:
     """Write a small, compressed initramfs, whose init is one of our own programs."""
     with tempfile.TemporaryDirectory() as scratch:
         staging = Path(scratch)
-        shutil.copy(compiled(init, arch), staging / "init")
+        shutil.copy(compiled(init, source, arch), staging / "init")
         for program in programs:
-            _add_program(program, arch, staging)
+            _add_program(program, source, arch, staging)
         for folder in ("dev", "proc"):
             (staging / folder).mkdir()
         _archive(staging, output)

@@ -1,14 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Compiling the guest's own programs, which need no C library."""
+"""Compiling the guest's own programs, with the nolibc of the kernel under test."""
 
 import struct
+import tempfile
 from pathlib import Path
 
 from ..base import process, store
+from ..base.errors import SlobError
 from ..base.paths import TOOLS
+from ..base.progress import step
 from ..kernel.machines import Arch
+from ..kernel.source import Source, build_environment
 
 FOLDER = TOOLS / "guest/programs"
+NOLIBC = "tools/include/nolibc"
+# Architectures that share their UAPI headers -> an ARCH that serves for both.
+HEADERS_ARCH = {"i386": "x86", "x86_64": "x86"}
 SOURCES = {
     "load": ("load.c", "files.c", "forks.c", "sockets.c", "churn.c"),
     "watch": ("watch.c",),
@@ -18,9 +25,16 @@ SOURCES = {
 FLAGS = (
     *("-std=gnu11", "-Os", "-Wall", "-ffreestanding", "-fno-stack-protector"),
     *("-fno-asynchronous-unwind-tables", "-nostdlib", "-static", "-Wl,-z,noexecstack"),
+    # Each source file gets a copy of nolibc's weak functions, used or not.
+    *("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"),
+    # No C library's headers, but the compiler's own: an older nolibc needs <stdarg.h>.
+    *("-nostdinc", "-iwithprefix", "include"),
 )
-# -fpie puts initialised pointers where the linker script can refuse them.
-FLAT_FLAGS = ("-fpie", "-Wl,--no-relax,--build-id=none", "-T", str(FOLDER / "flat.lds"))
+# Linking as a PIE lists each pointer that needs relocating, for the linker script to refuse.
+FLAT_FLAGS = (
+    *("-fpie", "-Wl,-pie,--no-dynamic-linker,--no-relax,--build-id=none"),
+    *("-T", str(FOLDER / "flat.lds")),
+)
 
 FLAT_HEADER = struct.Struct(">4s9I24x")
 FLAT_REVISION = 4
@@ -40,9 +54,30 @@ def _convert_to_flat(file: Path, arch: Arch) -> None:
     file.write_bytes(FLAT_HEADER.pack(b"bFLT", *fields) + image)
 
 
-def compiled(name: str, arch: Arch) -> Path:
-    sources = [FOLDER / file for file in ("runtime.c", *SOURCES[name])]
+def _uapi_headers(source: Source, arch: Arch) -> Path:
+    name = HEADERS_ARCH.get(arch.name, arch.name)
+
+    def export(into: Path) -> None:
+        label = f"exporting the {name} headers of {source.origin}"
+        with step(label), tempfile.TemporaryDirectory(dir=into) as objects:
+            make = ["make", "-s", f"-j{process.cpu_count()}", f"O={objects}", f"ARCH={name}"]
+            # headers_install would only copy the result, and needs rsync for it.
+            process.run([*make, "headers"], cwd=source.tree.path, env=build_environment())
+            Path(objects, "usr/include").rename(into / "include")
+
+    return (
+        store.entry(store.directory("headers") / f"{source.home.name}-{name}", export) / "include"
+    )
+
+
+def compiled(name: str, source: Source, arch: Arch) -> Path:
+    nolibc = source.tree.path / NOLIBC
+    if not nolibc.is_dir():
+        raise SlobError(f"{source.origin} lacks {NOLIBC}, which the guest's programs need")
+    sources = [FOLDER / file for file in ("helpers.c", *SOURCES[name])]
     command = [f"{arch.cross_compile}gcc", *FLAGS, *arch.cflags, *(() if arch.mmu else FLAT_FLAGS)]
+    # Both paths are named after the content of the tree, so the key covers every header.
+    command += ["-isystem", str(nolibc), "-isystem", str(_uapi_headers(source, arch))]
 
     def build(into: Path) -> None:
         process.run([*command, *sources, "-o", into / name])

@@ -67,7 +67,7 @@ def _least_ram(
     rig: Rig, kernels: dict[Allocator, Kernel], to: dict[Allocator, KernelResults]
 ) -> None:
     machine, seconds = rig.experiment.machine("counted"), rig.experiment.seconds_for(None)
-    small = least_ram.pack(rig.folder / "initramfs-least-ram.cpio", machine)
+    small = least_ram.pack(rig.folder / "initramfs-least-ram.cpio", machine, rig.source)
     for allocator, entry in to.items():
         image, logs = kernels[allocator].image, rig.folder / f"{allocator.name}-ram"
         repeats = rig.experiment.repeats

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..guest import initramfs, qemu
 from ..guest.qemu import Boot, GuestError
 from ..kernel.machines import Machine
+from ..kernel.source import Source
 from ..results.schema import LeastRam, Trial
 
 HACKBENCH = "-g 1 -l 10"
@@ -45,8 +46,10 @@ def searches(enough_kb: int, works: Callable[[int], bool], repeats: int) -> list
     return [first, *(again() for _ in range(repeats - 1))]
 
 
-def pack(output: Path, machine: Machine) -> Path:
-    return initramfs.pack_without_shell(output, machine.arch, "least-ram-init", ["hackbench"])
+def pack(output: Path, machine: Machine, source: Source) -> Path:
+    return initramfs.pack_without_shell(
+        output, machine.arch, "least-ram-init", ["hackbench"], source=source
+    )
 
 
 def search(

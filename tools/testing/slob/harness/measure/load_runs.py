@@ -34,7 +34,9 @@ def pack(rig: Rig, turn: Turn) -> Path:
         output = rig.folder / f"initramfs-{turn.load}.cpio"
         if output.exists():
             return output
-        return initramfs.pack_without_shell(output, experiment.profile.arch, "nommu-init")
+        return initramfs.pack_without_shell(
+            output, experiment.profile.arch, "nommu-init", source=rig.source
+        )
     if turn.load == WORKLOAD:
         name = "initramfs-workload" if turn.sampled else "initramfs-workload-counted"
         return rig.pack(name, "workload", ["hackbench", *sampler], WORKLOAD=experiment.workload)

@@ -26,12 +26,14 @@ def _replayer(arch: str) -> Path:
     return folder / target / "run"
 
 
-def _recording(profile: Profile, image: Path, load: str, folder: Path) -> qemu.Boot:
+def _recording(source: Source, profile: Profile, image: Path, load: str, folder: Path) -> qemu.Boot:
     packed = folder / f"initramfs-{load}.cpio"
     if load == "boot":
         initramfs.pack(packed, profile.arch, TOOLS / "guest/idle.sh")
     else:
-        initramfs.pack(packed, profile.arch, TOOLS / "guest/load.sh", ["load"], {"LOAD": load})
+        initramfs.pack(
+            packed, profile.arch, TOOLS / "guest/load.sh", ["load"], {"LOAD": load}, source=source
+        )
     return qemu.Boot(
         machine=profile.machine(profile.cpus, profile.memory_mb),
         image=image,
@@ -52,7 +54,7 @@ def record_and_replay(source: Source, profile: Profile, names: list[str], folder
     image = build.kernel(build.recipe_for(source, profile, ours, RECORD_OPTIONS)).image
 
     names = ["boot", *names]
-    boots = [_recording(profile, image, name, folder) for name in names]
+    boots = [_recording(source, profile, image, name, folder) for name in names]
     qemu.run("recording", boots, process.cpu_count())
     with step("replaying"):
         return "\n".join(f"{n}\n{process.run([replayer, folder / f'{n}.trace'])}" for n in names)

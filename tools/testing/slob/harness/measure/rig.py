@@ -40,7 +40,9 @@ class Rig:
         if kconfig.parse(self.experiment.options).get("MEMCG") == "y":
             settings["CGROUP"] = "load"
         script = TOOLS / f"guest/{job}.sh"
-        return initramfs.pack(output, self.experiment.profile.arch, script, programs, settings)
+        return initramfs.pack(
+            output, self.experiment.profile.arch, script, programs, settings, source=self.source
+        )
 
     def instructions(self, nanoseconds: int) -> int:
         """What the clock of a counted boot stands for."""

@@ -82,9 +82,11 @@ class Guest:
         recipe, packed = self.recipe, folder / f"{name}.cpio"
         if self.has_shell:
             script = TOOLS / f"guest/{job}.sh" if isinstance(job, str) else job
-            initramfs.pack(packed, recipe.arch, script, programs, settings, files)
+            initramfs.pack(
+                packed, recipe.arch, script, programs, settings, files, source=recipe.source
+            )
         else:
-            initramfs.pack_without_shell(packed, recipe.arch, "nommu-init")
+            initramfs.pack_without_shell(packed, recipe.arch, "nommu-init", source=recipe.source)
         machine = Machine(recipe.arch, self.nodes)
         image = build.kernel(recipe).image
         logs, timeout = folder / name, TIMEOUT + extra_seconds
