@@ -17,8 +17,6 @@ STRESSORS = {
     **{"dentry": 2000, "dir": 1000},
     **{"vm": 2000, "mmap": 4, "mremap": 4, "brk": 2000},
 }
-# Cases of test_kmem. One leaves slab memory out of its sum; the other gives RCU one second.
-FAIL_ON_SLUB_TOO = {"test_percpu_basic", "test_kmem_basic"}
 
 
 def kunit_module(guest, folder, module, suite, cmdline=""):
@@ -95,9 +93,3 @@ def check_beside_slub(suite, guest, folder):
     expected = {name for name, status in slub.items() if status == "PASS"}
     assert expected
     assert {name: ours.get(name) for name in expected if ours.get(name) != "PASS"} == {}
-
-
-def check_without_a_twin(suite, guest, folder):
-    results = passes(suite, guest, folder)
-    assert "PASS" in results.values()
-    assert {name for name, status in results.items() if status == "FAIL"} <= FAIL_ON_SLUB_TOO

@@ -4,10 +4,9 @@
 import pytest
 
 from harness.kernel.machines import Node
-from kernels import GUESTS, Guest, named
+from kernels import GUESTS, Guest
 from suites import (
     check_beside_slub,
-    check_without_a_twin,
     kasan,
     kfence,
     kmem,
@@ -22,6 +21,7 @@ pytestmark = pytest.mark.full
 SUITES = {
     "6.12-rt": (kfence, kmem, stress_ng, rcuscale),
     "6.12-kasan": (kasan, kmem, stress_ng),
+    "6.1-kasan": (kasan, kfence, kmem),
 }
 # Without lockdep, which makes these suites too slow to emulate.
 TREES = Guest("6.12", "x86_64", "smp faults stress trees lean twin", (Node(2, 512),))
@@ -42,9 +42,3 @@ def test_all_that_slub_passes(guest, suite, tmp_path):
 @pytest.mark.parametrize("suite", [xarray, maple_tree])
 def test_tree_suites(suite, tmp_path):
     check_beside_slub(suite, TREES, tmp_path)
-
-
-@pytest.mark.parametrize("suite", [kasan, kfence, kmem])
-@pytest.mark.parametrize("guest", named("6.1-kasan"))
-def test_nothing_else_fails(guest, suite, tmp_path):
-    check_without_a_twin(suite, guest, tmp_path)
