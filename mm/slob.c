@@ -36,10 +36,10 @@
 #include <linux/topology.h>
 
 #include "internal.h"
-#include "slob.h"
-#include "slob_front.h"
-#include "slob_hooks.h"
-#include "slob_node.h"
+#include "slob/slob.h"
+#include "slob/percpu.h"
+#include "slob/hooks.h"
+#include "slob/node.h"
 
 #include <trace/events/kmem.h>
 

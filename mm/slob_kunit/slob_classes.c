@@ -7,7 +7,7 @@
 #include <linux/mutex.h>
 #include <linux/string.h>
 
-#include "../slob.h"
+#include "../slob/slob.h"
 #include "slabtest.h"
 
 static void need_finer_classes(struct kunit *test)

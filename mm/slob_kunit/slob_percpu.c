@@ -8,7 +8,7 @@
 #include <linux/sched.h>
 #include <linux/topology.h>
 
-#include "../slob_front.h"
+#include "../slob/percpu.h"
 #include "slabtest.h"
 
 #define SLOTS	8

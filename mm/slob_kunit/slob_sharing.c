@@ -6,7 +6,7 @@
 #include <linux/rcupdate.h>
 #include <linux/string.h>
 
-#include "../slob.h"
+#include "../slob/slob.h"
 #include "slabtest.h"
 
 /* With MEMCG, objects of less than a granule stay out of shared pages. */

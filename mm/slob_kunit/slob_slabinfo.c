@@ -8,7 +8,7 @@
 #include <linux/nodemask.h>
 #include <linux/string.h>
 
-#include "../slob_front.h"
+#include "../slob/percpu.h"
 #include "slabtest.h"
 
 #define SIZE	(PAGE_SIZE / 8)

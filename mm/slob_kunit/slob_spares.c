@@ -7,7 +7,7 @@
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>
 
-#include "../slob_front.h"
+#include "../slob/percpu.h"
 #include "slabtest.h"
 
 /*

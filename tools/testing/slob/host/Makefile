@@ -25,15 +25,15 @@ HOSTCC	?= gcc
 out	:= $(abspath $(O))
 mm	:= $(abspath $(MM))
 
-allocator := slob slob_bulk slob_cache slob_compat slob_kmalloc slob_page slob_shared slob_spare \
-	     slob_numa slob_front
+allocator := mm/slob $(addprefix mm/slob/,bulk cache kmalloc page shared size_classes spare \
+	     numa percpu)
 
 # What an option adds: to the allocator, the stubs, the model and the cases.
-usage	:= slob_usage stubs/usage model/usage cases/usage
-hardened := slob_check slob_random cases/hardening cases/shuffle
-usercopy := slob_usercopy cases/usercopy
-memcg	:= slob_extension stubs/memcg model/memcg cases/memcg
-debug	:= slob_check slob_debug slob_debug_setup cases/debug cases/parameter
+usage	:= mm/slob/usage stubs/usage model/usage cases/usage
+hardened := mm/slob/check mm/slob/random cases/hardening cases/shuffle
+usercopy := mm/slob/usercopy cases/usercopy
+memcg	:= mm/slob/obj_ext stubs/memcg model/memcg cases/memcg
+debug	:= mm/slob/check mm/slob/debug mm/slob/debug_setup cases/debug cases/parameter
 optional := $(usage) $(hardened) $(usercopy) $(memcg) $(debug) cases/threads
 
 support	:= runner $(filter-out $(optional),$(basename $(wildcard stubs/*.c model/*.c)))
@@ -41,7 +41,8 @@ serial	:= $(filter-out $(optional),$(basename $(wildcard cases/*.c)))
 
 cflags	:= -std=gnu11 -D_GNU_SOURCE -Og -g1 -pthread -fno-strict-aliasing \
 	   -Wall -Wmissing-prototypes -Werror \
-	   -iquote . -iquote $(mm) -I $(out)/include -include stubs/kernel.h
+	   -iquote . -iquote $(mm) -iquote $(out)/include/linux -I $(out)/include \
+	   -include stubs/kernel.h
 asan	:= -fsanitize=address,undefined -fno-sanitize-recover=all
 full	:= -DCONFIG_NUMA -DCONFIG_SLOB_SLABINFO -DCONFIG_PRINTK -DCONFIG_DEBUG_LOCK_ALLOC \
 	   -DCONFIG_ZONE_DMA
@@ -65,8 +66,8 @@ flags-hardened32 := $(m32) $(flags-hardened)
 flags-bench	:= $(flags-replay) $(front) -flto
 
 extra-16k	:= $(usage)
-omit-64k	:= slob_front cases/front
-omit-flat	:= slob_numa cases/numa $(omit-64k)
+omit-64k	:= mm/slob/percpu cases/front
+omit-flat	:= mm/slob/numa cases/numa $(omit-64k)
 # The other cases expect the layout of a kernel without these options.
 cases-debug	:= cases/random $(debug)
 cases-hardened	:= cases/random $(hardened) $(usercopy) $(debug)
@@ -76,9 +77,9 @@ cases-threads	:= cases/threads
 
 # These measure, and so do without the model and the checks of the locks.
 programs := replay replay32 bench
-omit-bench	:= slob_numa runner model/% stubs/lock stubs/sections
+omit-bench	:= mm/slob/numa runner model/% stubs/lock stubs/sections
 cases-bench	:= bench/bench
-$(foreach v,replay replay32,$(eval omit-$v := $(omit-bench) slob_front) \
+$(foreach v,replay replay32,$(eval omit-$v := $(omit-bench) mm/slob/percpu) \
 			    $(eval cases-$v := $(basename $(wildcard replay/*.c))))
 
 # How model/slabs.c hears that a slab begins or ends.
@@ -93,7 +94,7 @@ no-aslr	= $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 # stubs/kernel.h declares everything, so the kernel's headers only have to
 # exist. Those that libc includes as well must stay the real ones.
-headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(mm)/slob*.[ch])
+headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(mm)/slob.c $(mm)/slob/*.[ch])
 headers	:= $(filter-out linux/errno.h linux/limits.h,$(sort $(headers))) slab.h internal.h
 headers	:= $(headers:%=$(out)/include/%)
 
@@ -133,7 +134,7 @@ $(out)/$1/run: $$(objects-$1)
 	@$(HOSTCC) -pthread $(flags-$1) $(if $(filter $(programs),$1),,$$(wraps)) $$^ -o $$@
 
 # The coverage callback is how stubs/lock.c counts the work under a lock.
-$(out)/$1/slob%o: $(mm)/slob%c Makefile $(out)/settings | $(headers)
+$(out)/$1/mm/%.o: $(mm)/%.c Makefile $(out)/settings | $(headers)
 	@mkdir -p $$(@D)
 	@$(HOSTCC) $(cflags) $(flags-$1) \
 		$(if $(filter $(programs),$1),,-fsanitize-coverage=trace-pc) -MMD -MP -c $$< -o $$@

@@ -16,7 +16,7 @@ class Allocator:
     name: str
     label: str
     options: tuple[str, ...]
-    objects: str  # a glob for its code under mm/
+    objects: str  # a regular expression for the paths of its code under mm/
     slabinfo_only: bool = False  # built for its slabinfo, and kept out of the ratios
     lacks: tuple[str, ...] = ()  # options that Kconfig does not offer with it
 
@@ -30,27 +30,27 @@ class Allocator:
 MERGE = "SLAB_MERGE_DEFAULT"
 FULL_SIZE_ONLY = ("SLAB_FREELIST_HARDENED", "SLAB_FREELIST_RANDOM", "KASAN")
 ALLOCATORS = (
-    Allocator(OURS, "segregated SLOB", ("SLOB_SEGREGATED", MERGE), "slob*.o"),
-    Allocator("slub", "SLUB", ("SLUB", MERGE), "slub.o"),
+    Allocator(OURS, "segregated SLOB", ("SLOB_SEGREGATED", MERGE), r"slob(/.+)?\.o"),
+    Allocator("slub", "SLUB", ("SLUB", MERGE), r"slub\.o"),
     Allocator(
         "slub-tiny",
         "SLUB_TINY",
         ("SLUB", "SLUB_TINY", MERGE),
-        "slub.o",
+        r"slub\.o",
         lacks=(*FULL_SIZE_ONLY, "SLAB_BUCKETS", "RANDOM_KMALLOC_CACHES"),
     ),
     Allocator(
         "old-slob",
         "old SLOB",
         ("SLOB",),
-        "slob*.o",
+        r"slob(_legacy)?\.o",
         lacks=(*FULL_SIZE_ONLY, "HARDENED_USERCOPY", "KFENCE", "FAILSLAB"),
     ),
     Allocator(
         "slub-debug",
         "SLUB with SLUB_DEBUG",
         ("SLUB", "SLUB_DEBUG", MERGE),
-        "slub.o",
+        r"slub\.o",
         slabinfo_only=True,
     ),
 )

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What an allocator adds to a built kernel: code, data and page descriptors."""
 
+import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +29,7 @@ def _text_and_data(arch: Arch, files: list[Path]) -> tuple[int, int]:
 def _allocator_objects(arch: Arch, objects: Path, allocator: Allocator) -> list[Path]:
     """Ask the archive, since the folder can hold objects that are no longer built."""
     members = process.run([f"{arch.cross_compile}ar", "t", "mm/built-in.a"], cwd=objects).split()
-    return [objects / m for m in members if Path(m).match(f"mm/{allocator.objects}")]
+    return [objects / m for m in members if re.fullmatch(f"mm/{allocator.objects}", m)]
 
 
 def _page_descriptor(arch: Arch, objects: Path, make: Callable[..., str]) -> int:

@@ -84,7 +84,7 @@ The symbol stands outside any choice, where the order of lines in a merged
 config would decide. Options that the allocator does not support stop the
 build, because a dependency would drop them without a word.
 """,
-        ("include/linux/slob*", "mm/slob*.[ch]"),
+        ("include/linux/slob*", "mm/slob*.c", "mm/slob/"),
     ),
     Patch(
         "kunit",

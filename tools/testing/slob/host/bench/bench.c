@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "slob.h"
+#include "slob/slob.h"
 
 #define OBJECT_SIZE	192
 #define BATCH		1000

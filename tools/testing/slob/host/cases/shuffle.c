@@ -9,7 +9,7 @@
 static inline unsigned int shuffle(const struct kmem_cache *s, const struct slob_slab *slab,
 				   unsigned int i);
 #define slob_shuffle shuffle
-#include "slob_random.c"
+#include "slob/random.c"
 
 #define SLABS		16384
 #define MOST_SLOTS	512

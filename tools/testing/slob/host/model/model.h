@@ -7,9 +7,9 @@
 #ifndef HOST_MODEL_H
 #define HOST_MODEL_H
 
-#include "slob.h"
-#include "slob_debug.h"
-#include "slob_front.h"
+#include "slob/slob.h"
+#include "slob/debug.h"
+#include "slob/percpu.h"
 
 struct cache_spec {
 	unsigned int size, align;

@@ -6,7 +6,7 @@
 #define HOST_SHADOW_H
 
 #include "model.h"
-#include "slob_node.h"
+#include "slob/node.h"
 
 struct slot {
 	struct list_head link;		/* in live_slots, if the model owns it */

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "slob.h"
+#include "slob/slob.h"
 #include "trace.h"
 
 enum policy { AS_BUILT, NO_CLASSES, NO_SHARING, NEITHER, NO_ORDER_1, NO_MERGING, NR_POLICIES };

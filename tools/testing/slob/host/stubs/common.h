@@ -40,7 +40,7 @@ typedef unsigned int __bitwise slab_flags_t;
 #define PASS_BUCKET_PARAM(...)	NULL
 #define DECL_BUCKET_PARAMS(size, ...) size_t (size)
 
-#include "slob_types.h"
+#include "slob/types.h"
 
 #define folio_slab(f)		((struct slab *)(f))
 #define slab_folio(s)		((struct folio *)(s))
@@ -54,7 +54,7 @@ typedef unsigned int __bitwise slab_flags_t;
 #define slab_set_pfmemalloc(s)	(slab_page(s)->flags |= PAGE_ACTIVE)
 #define __slab_clear_pfmemalloc(s) (slab_page(s)->flags &= ~PAGE_ACTIVE)
 
-#include "slob_index.h"
+#include "slob/index.h"
 
 #define KS_ADDRS_COUNT		16
 

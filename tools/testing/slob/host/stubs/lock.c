@@ -66,7 +66,7 @@ static void after_unlock(void)
 void host_lock_init(struct host_lock *lock, const char *file)
 {
 	pthread_mutex_init(&lock->mutex, NULL);
-	lock->rank = strstr(file, "slob_spare.c") ? RANK_SPARES_OR_FRONT : RANK_NODE;
+	lock->rank = strstr(file, "slob/spare.c") ? RANK_SPARES_OR_FRONT : RANK_NODE;
 }
 
 /* The depth stands in for the saved interrupt state. */

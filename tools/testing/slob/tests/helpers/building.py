@@ -18,10 +18,10 @@ def enabled(names):
 def our_objects(space):
     """Those of the allocator's files that the workspace's config compiles."""
     settings = kconfig.parse((space.objects / ".config").read_text())
-    makefile = (space.tree / "mm/Makefile").read_text().replace("\\\n", "")
-    rules = re.findall(r"^slob-segregated-(?:y|\$\(CONFIG_(\w+)\)) [:+]= (.*)", makefile, re.M)
+    makefile = (space.tree / "mm/slob/Makefile").read_text()
+    rules = re.findall(r"^obj-(?:y|\$\(CONFIG_(\w+)\)) [:+]= (.*)", makefile, re.M)
     chosen = (names for option, names in rules if not option or settings.get(option) == "y")
-    return sorted({f"mm/{name}" for names in chosen for name in names.split()})
+    return sorted({"mm/slob.o", *(f"mm/slob/{name}" for names in chosen for name in names.split())})
 
 
 def kernel_of(profile):

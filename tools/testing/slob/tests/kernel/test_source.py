@@ -32,7 +32,7 @@ def test_a_users_tree_is_copied_and_known_by_its_content(tree):
     before = contents(tree)
     first = source.from_tree(tree, set())
     with first.patched() as patched:
-        assert (patched / "mm/slob_types.h").exists()
+        assert (patched / "mm/slob/types.h").exists()
     assert contents(tree) == before == contents(first.tree.path)
 
     (tree / "mm/slab.h").touch()
@@ -45,10 +45,10 @@ def test_the_patched_twin_follows_the_series(tree):
     full = source.from_tree(tree, set())
     with full.patched() as patched:
         untouched_since = (patched / "mm/slob.c").stat().st_mtime_ns
-    fewer = {n: c for n, c in full.series.items() if n not in ("mm/slob.h", "mm/slab.h")}
+    fewer = {n: c for n, c in full.series.items() if n not in ("mm/slob/slob.h", "mm/slab.h")}
     smaller = source.Source(full.tree, "", fewer)
     with smaller.patched() as patched:
-        assert not (patched / "mm/slob.h").exists()
+        assert not (patched / "mm/slob/slob.h").exists()
         assert (patched / "mm/slab.h").read_bytes() == (tree / "mm/slab.h").read_bytes()
         assert (patched / "mm/slob.c").stat().st_mtime_ns == untouched_since
     assert smaller.digest != full.digest

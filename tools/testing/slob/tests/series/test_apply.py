@@ -131,7 +131,7 @@ MISFITS = {
     "mm/slab.h lacks": lambda t: rewrite(t / "mm/slab.h", "Reuses the bits", "Takes the bits"),
     "more than one copy": lambda t: rewrite(t / "Documentation/mm/index.rst", "z3fold", "slub"),
     "kernel/bounds.c is missing": lambda t: (t / "kernel/bounds.c").unlink(),
-    "mm/slob.h exists and differs": lambda t: (t / "mm/slob.h").write_text("mine\n"),
+    "mm/slab_bench.c exists and differs": lambda t: (t / "mm/slab_bench.c").write_text("mine\n"),
     "symbolic link": lambda t: link_away(t / "mm/slab.h"),
 }
 

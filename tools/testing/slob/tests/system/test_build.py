@@ -39,7 +39,8 @@ def checked_by_sparse(name, options=""):
 def test_sparse_finds_nothing_in_any_file():
     objects = checked_by_sparse("6.12-rt-hardened") | checked_by_sparse("6.12-kasan")
     objects |= checked_by_sparse("6.1-i386", "SLOB_RECORD")
-    assert objects == {f"mm/{file.stem}.o" for file in ROOT.glob("mm/slob*.c")}
+    sources = [ROOT / "mm/slob.c", *(ROOT / "mm/slob").rglob("*.c")]
+    assert objects == {str(file.relative_to(ROOT).with_suffix(".o")) for file in sources}
 
 
 def test_unsupported_options_stop_the_build_by_name(linux, tmp_path):
@@ -88,7 +89,7 @@ def test_the_other_allocators_code_is_unchanged(linux, tmp_path):
 
     with linux.patched() as patched, step("compiling the rivals with and without the series"):
         for rival in allocators.select(linux.tree.line, None)[1:]:
-            name = rival.objects.replace("*", "")
+            name = "slob.o" if rival.name == "old-slob" else "slub.o"
             before = code(linux.tree.path, "before", rival, name)
             assert ".text" in before
             same = before == code(patched, "after", rival, name.replace("slob", "slob_legacy"))

@@ -9,8 +9,8 @@
 #include <linux/topology.h>
 
 #include "slob.h"
-#include "slob_hooks.h"
-#include "slob_node.h"
+#include "hooks.h"
+#include "node.h"
 
 /* Links that are followed under one hold of a lock. */
 #define SLOB_BULK_BATCH	16

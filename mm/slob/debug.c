@@ -23,7 +23,7 @@
 #include <linux/stacktrace.h>
 #include <linux/string.h>
 
-#include "slob_check.h"
+#include "check.h"
 
 /* Unlike anything that an overrun is likely to write. */
 #define SLOB_STATE_LIVE		0x11fe51abU

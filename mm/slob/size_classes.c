@@ -20,7 +20,7 @@
 #include <linux/kernel.h>
 
 #include "slob.h"
-#include "slob_debug.h"
+#include "debug.h"
 
 #define SLOB_STEPS_SHIFT	3	/* steps in an octave */
 #define SLOB_FINEST_SHIFT	3	/* bytes in the smallest step */

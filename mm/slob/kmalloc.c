@@ -7,9 +7,9 @@
 #include <linux/init.h>
 #include <linux/mm.h>
 
-#include "internal.h"
+#include "../internal.h"
 #include "slob.h"
-#include "slob_hooks.h"
+#include "hooks.h"
 
 #include <trace/events/kmem.h>
 

@@ -11,7 +11,7 @@
 #include <linux/topology.h>
 
 #include "slob.h"
-#include "slob_check.h"
+#include "check.h"
 
 /* Keeps the registers that a slower path needs from being saved on the fast one. */
 #ifdef CONFIG_SLOB_PERCPU

@@ -9,8 +9,8 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "slab.h"
-#include "slob_compat.h"
+#include "../slab.h"
+#include "compat.h"
 
 /* Empty slabs that a node may hold, over all caches. */
 #define SLOB_SPARES	4

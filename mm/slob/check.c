@@ -9,8 +9,8 @@
 #include <linux/bug.h>
 #include <linux/printk.h>
 
-#include "slob_check.h"
-#include "slob_front.h"
+#include "check.h"
+#include "percpu.h"
 
 void __cold slob_describe(const struct kmem_cache *s, void *object, const char *problem)
 {

@@ -7,7 +7,7 @@
 #define MM_SLOB_CHECK_H
 
 #include "slob.h"
-#include "slob_debug.h"
+#include "debug.h"
 
 void slob_describe(const struct kmem_cache *s, void *object, const char *problem);
 void slob_raise_alarm(void);

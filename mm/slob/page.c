@@ -7,9 +7,9 @@
 #include <linux/mm.h>
 #include <linux/rcupdate.h>
 
-#include "internal.h"
+#include "../internal.h"
 #include "slob.h"
-#include "slob_hooks.h"
+#include "hooks.h"
 
 static void slob_account(struct slab *page, slab_flags_t flags, long bytes)
 {

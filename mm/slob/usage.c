@@ -17,8 +17,8 @@
 #include <linux/seq_file.h>
 
 #include "slob.h"
-#include "slob_front.h"
-#include "slob_hooks.h"
+#include "percpu.h"
+#include "hooks.h"
 
 /* The bytes in the smallest kmalloc block. */
 #define SLOB_SHADOW_SCALE	8

@@ -23,8 +23,8 @@
 #include <linux/irqflags.h>
 #include <linux/topology.h>
 
-#include "slob_front.h"
-#include "slob_node.h"
+#include "percpu.h"
+#include "node.h"
 
 /* Objects that go back to a slab under one hold of its lock. */
 #define SLOB_RETURN_BATCH	8

@@ -9,8 +9,8 @@
 #include <linux/kmemleak.h>
 #include <linux/memcontrol.h>
 
-#include "internal.h"
-#include "slob_extension.h"
+#include "../internal.h"
+#include "obj_ext.h"
 
 /*
  * Profiling gives kmalloc's own slabs vectors. In a kernel without

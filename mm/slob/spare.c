@@ -17,7 +17,7 @@
 #include <linux/spinlock.h>
 
 #include "slob.h"
-#include "slob_front.h"
+#include "percpu.h"
 
 /*
  * Every slob_node with a spare is a holder, or is on its way to

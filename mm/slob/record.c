@@ -12,7 +12,7 @@
 #include <linux/spinlock.h>
 
 #include "slob.h"
-#include "slob_hooks.h"
+#include "hooks.h"
 
 #define QEMU_DEBUG_PORT	0xe9
 

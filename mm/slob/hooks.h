@@ -17,9 +17,9 @@
 #include <linux/string.h>
 
 #include "slob.h"
-#include "slob_check.h"
-#include "slob_debug.h"
-#include "slob_extension.h"
+#include "check.h"
+#include "debug.h"
+#include "obj_ext.h"
 
 #ifdef CONFIG_SLOB_USAGE
 void slob_usage_init(void);

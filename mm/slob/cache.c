@@ -14,8 +14,8 @@
 #include <linux/string.h>
 
 #include "slob.h"
-#include "slob_front.h"
-#include "slob_hooks.h"
+#include "percpu.h"
+#include "hooks.h"
 
 /*
  * Slabs have no header, and slot n is at n * size. So every slot is aligned to

@@ -29,8 +29,8 @@
 #include <linux/spinlock.h>
 
 #include "slob.h"
-#include "slob_debug.h"
-#include "slob_extension.h"
+#include "debug.h"
+#include "obj_ext.h"
 
 #define SLOB_MIN_GRANULES	2
 

@@ -8,7 +8,7 @@
 #include <linux/rcupdate.h>
 
 #include "slob.h"
-#include "slob_hooks.h"
+#include "hooks.h"
 
 /* A report may read the record of a slot that has never been used. */
 void slob_kasan_new_slab(struct kmem_cache *s, struct slab *page)

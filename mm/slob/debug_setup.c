@@ -14,7 +14,7 @@
 #include <linux/printk.h>
 #include <linux/string.h>
 
-#include "slob_debug.h"
+#include "debug.h"
 
 /* KASAN keeps its records where these would go, and finds the same bugs. */
 #define SLOB_CLASHES_WITH_KASAN	(SLAB_RED_ZONE | SLAB_POISON)

@@ -13,7 +13,7 @@
 #include <linux/stackdepot.h>
 #include <linux/swap.h>
 
-#include "slab.h"
+#include "../slab.h"
 
 /* Allocation profiling renamed the entry points, and tells the lines apart. */
 #ifdef alloc_hooks
