@@ -1,95 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * SLOB with segregated freelists: allocating and freeing objects.
+ * SLOB with segregated freelists: the core, which takes a slot, gives one back
+ * and grows a cache. The rest is in mm/slob/. The idea of a list for each size is
+ * Hyeonggon Yoo's; Documentation/mm/slob.rst has the design.
  *
- * A slab holds slots of one size. Each cache keeps, for each NUMA node, a list
- * of the slabs that have a free slot, so an allocation takes the first slot of
- * the first slab and nothing is ever searched. The idea is Hyeonggon Yoo's; see
- * Documentation/mm/slob.rst.
+ * Terms:
+ *   slot	the room for one object. A fresh slot has never been handed out.
+ *   link	the word in a free object that points to the next free one
+ *   slab	a row of slots of one cache. It has pages to itself, or is a small
+ *		slab in a shared page, which holds slabs of several caches.
+ *   desc	a slab's descriptor, struct slob_desc. It lies in the struct slab of
+ *		the slab's pages, or at the end of a small slab.
+ *   node	struct slob_node: the slabs of one cache on one NUMA node
+ *   spare	the one slab of a node that may stay when it is empty
+ *   front	a few bins on each CPU. A bin borrows one slab, which is then lent.
+ *   retired	a slab that has left its cache, and is about to be released
  *
- * A slab has pages of its own, or is a small slab in a page that caches share
- * (slob_shared.c). This file treats both alike.
+ * One allocation. kmem_cache_alloc() and kmalloc() both lead to slob_alloc_inline().
+ * If this CPU has a bin for the cache, the object comes from there. Otherwise
+ * slob_take_from() locks the node and looks at the first slab on its partial list.
+ * It takes the head of that slab's freelist, or else counts off a fresh slot, so
+ * nothing is ever searched. A slab that is now full leaves the list. If the list was
+ * empty, slob_grow() adds a slab, which costs no loop as all its slots are fresh. With
+ * the lock dropped, a fresh object is constructed, and the hooks zero and account it.
  *
- * Bounds: every loop under a lock has a constant limit. The page allocator,
- * constructors and zeroing run with no lock held. That is what allows raw
- * spinlocks on PREEMPT_RT.
+ * One free. slob_free() goes from the address to the descriptor and runs the hooks.
+ * If this CPU has borrowed the slab, the object goes to the bin. Otherwise slob_put()
+ * makes it the head of the slab's freelist, under the node's lock. A slab that was full
+ * rejoins the partial list. One that is now empty stays as the spare, or else is retired
+ * under the lock and released after it.
  *
  * Lock order:
  *   slab_mutex
- *     slob_spares.lock	which caches may keep an empty slab (slob_spare.c), or
- *     slob_front.lock	the slabs that one CPU has borrowed (slob_front.c)
- *       slob_node.lock	one cache's slabs on one node; never two at once
+ *     slob_spares.lock	which caches may keep a spare, or
+ *     slob_front.lock	the bins of one CPU; never both
+ *       slob_node.lock	never two at once
  *
- * Borrowed from struct page (slob_types.h):
- *   lru		list of partial slabs or shared pages, bin, or RCU head
- *   mapping		the cache
- *   index, private	the freelist and the counts of live and of fresh slots,
- *			or the map of a shared page
- *   memcg_data		the vector of slob_extension.h
- *   PG_active		the page came from the pfmemalloc reserves
+ * Bounds: every loop under one of our locks has a constant limit. The page allocator,
+ * constructors and zeroing run with none held. That allows raw spinlocks on PREEMPT_RT.
+ *
+ * Calls go one way: entry points -> this file -> spare.c -> percpu.c -> page.c ->
+ * shared.c. The options are reached through slob/hooks.h alone.
  */
 
 #include <linux/export.h>
-#include <linux/list.h>
 #include <linux/nodemask.h>
 #include <linux/spinlock.h>
 #include <linux/topology.h>
 
 #include "internal.h"
-#include "slob/slob.h"
-#include "slob/percpu.h"
-#include "slob/hooks.h"
 #include "slob/node.h"
+#include "slob/percpu.h"
 
 #include <trace/events/kmem.h>
 
-/* @change is 1 or -1. */
-static void slob_count_slab(struct slob_node *n, const struct slob_slab *slab, unsigned int slots,
-			    long change)
-{
-	n->nr_slabs += change;
-#ifdef CONFIG_SLOB_SLABINFO
-	n->nr_slots += change * slots;
-	if (!slob_is_small(slab))
-		n->nr_pages += change * (slob_bytes(slab) >> PAGE_SHIFT);
-#endif
-#ifdef CONFIG_SLOB_USAGE
-	if (slob_is_small(slab)) {
-		n->nr_small += change;
-		n->small_bytes += change * slob_bytes(slab);
-	}
-#endif
-}
-
+/* Take a slot from the first slab on @list, which is one of the two lists of @n. */
 static __always_inline struct slob_slot slob_take_from(struct kmem_cache *s, struct slob_node *n,
 						       struct list_head *list)
 {
 	struct slob_slot slot = {};
-	struct slob_slab *slab;
+	struct slob_desc *desc;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
 	if (likely(!list_empty(list))) {
-		slab = list_first_entry(list, struct slob_slab, slab_list);
-		slot.object = slab->freelist;
+		desc = list_first_entry(list, struct slob_desc, slab_list);
+		slot.object = desc->freelist;
 		slot.unconstructed = !slot.object;
 		if (unlikely(slot.unconstructed))
-			slot.object = slob_fresh_slot(s, slab, --slab->fresh);
+			slot.object = slob_fresh_slot(s, desc, --desc->fresh);
 		else
-			slab->freelist = slob_follow_link(s, slot.object, &slot.damaged);
-		slob_count_taken(n, slab, 1);
-		if (unlikely(slob_is_full(slab)))
-			list_del(&slab->slab_list);
+			desc->freelist = slob_follow_link(s, slot.object, &slot.damaged);
+		slob_count_taken(n, desc, 1);
+		if (unlikely(slob_is_full(desc)))
+			list_del(&desc->slab_list);
 	}
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
 	return slot;
 }
 
-/* What taking a slot leaves to do once the lock is dropped. */
-static __always_inline void *slob_unwrap(struct kmem_cache *s, struct slob_slot slot)
+/* Do what taking @slot has left to do once the lock is dropped, and return its object. */
+static __always_inline void *slob_finish_slot(struct kmem_cache *s, struct slob_slot slot)
 {
-	if (SLOB_CHECKS && unlikely(slot.damaged))
+	if (unlikely(slot.damaged))
 		slob_report(s, slot.object, "damaged free link");
 	return unlikely(slot.unconstructed) ? slob_first_use(s, slot.object) : slot.object;
 }
@@ -97,51 +91,75 @@ static __always_inline void *slob_unwrap(struct kmem_cache *s, struct slob_slot 
 static noinline void *slob_take_slowly(struct kmem_cache *s, struct slob_node *n,
 				       struct list_head *list)
 {
-	return slob_unwrap(s, slob_take_from(s, n, list));
+	return slob_finish_slot(s, slob_take_from(s, n, list));
 }
 
-/* Take a slot from a slab that @s already has on @nid, if @gfp allows one. */
+/**
+ * slob_take() - take a slot from a slab that a cache already has on a node
+ * @s: the cache
+ * @gfp: decides whether slabs from the reserves may be used
+ * @nid: the node
+ *
+ * Context: Any, with no allocator lock held.
+ * Return: A constructed object that has not been through the hooks, or NULL.
+ */
 void *slob_take(struct kmem_cache *s, gfp_t gfp, int nid)
 {
 	struct slob_node *n = slob_node(s, nid);
 	void *object = NULL;
 
-	if (slob_seems_stocked(&n->partial))
+	if (slob_may_have_slabs(&n->partial))
 		object = slob_take_slowly(s, n, &n->partial);
-	if (!object && slob_seems_stocked(&n->reserve) && gfp_pfmemalloc_allowed(gfp))
+	if (!object && slob_may_have_slabs(&n->reserve) && gfp_pfmemalloc_allowed(gfp))
 		object = slob_take_slowly(s, n, &n->reserve);
 	return object;
 }
 
-/* Add a slab to @s and take its first slot. */
+/**
+ * slob_grow() - add a slab to a cache, and take its first slot
+ * @s: the cache
+ * @gfp: flags for the page allocator
+ * @node: the preferred node, or NUMA_NO_NODE
+ *
+ * Context: No allocator lock held. Sleeps if @gfp allows it.
+ * Return: As slob_take().
+ */
 void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	struct slob_slab *slab = slob_new_slab(s, gfp, node);
+	struct slob_desc *desc = slob_new_slab(s, gfp, node);
 	struct slob_node *n;
 	unsigned long flags;
 	void *object;
 
-	if (!slab)
+	if (!desc)
 		return NULL;
 
-	slab->freelist = NULL;
-	slab->inuse = 0;
-	slab->fresh = slob_slots(slab) - 1;
-	object = slob_fresh_slot(s, slab, slab->fresh);
+	desc->freelist = NULL;
+	desc->inuse = 0;
+	desc->fresh = slob_slots(desc) - 1;
+	object = slob_fresh_slot(s, desc, desc->fresh);
 
 	/* The page need not be from the node that we asked for. */
-	n = slob_node(s, slab_nid(slob_page(slab)));
+	n = slob_node(s, slab_nid(slob_desc_slab(desc)));
 	raw_spin_lock_irqsave(&n->lock, flags);
-	slob_count_slab(n, slab, slab->fresh + 1, 1);
-	slob_count_taken(n, slab, 1);
-	if (!slob_is_full(slab))
-		slob_list_slab(n, slab);
+	slob_count_slab(n, desc, desc->fresh + 1, 1);
+	slob_count_taken(n, desc, 1);
+	if (!slob_is_full(desc))
+		slob_list_slab(n, desc);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
 	return slob_first_use(s, object);
 }
 
-/* The wanted node has no partial slab. */
+/**
+ * slob_alloc_slow() - get a slot when the wanted node has no partial slab
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @node: the wanted node, or NUMA_NO_NODE
+ *
+ * Context: No allocator lock held. Sleeps if @gfp allows it.
+ * Return: As slob_take().
+ */
 noinline void *slob_alloc_slow(struct kmem_cache *s, gfp_t gfp, int node)
 {
 	if (unlikely(gfp & GFP_SLAB_BUG_MASK))
@@ -158,13 +176,13 @@ static __slob_behind_front void *slob_alloc_from_node(struct kmem_cache *s, gfp_
 	struct slob_node *n;
 	void *object;
 
-	/* Some drivers pass on whatever number a user gave them. */
+	/* Some drivers pass on whatever node number a user gave them. */
 	if (IS_ENABLED(CONFIG_NUMA) && ((unsigned int)node >= nr_node_ids || !node_possible(node)))
 		node = NUMA_NO_NODE;
 	n = slob_node(s, node == NUMA_NO_NODE ? numa_mem_id() : node);
 
 	slob_front_missed(s);
-	object = slob_unwrap(s, slob_take_from(s, n, &n->partial));
+	object = slob_finish_slot(s, slob_take_from(s, n, &n->partial));
 	if (unlikely(!object)) {
 		object = slob_alloc_slow(s, gfp, node);
 		if (!object)
@@ -173,7 +191,8 @@ static __slob_behind_front void *slob_alloc_from_node(struct kmem_cache *s, gfp_
 	return slob_slot_hook(s, object, gfp);
 }
 
-/* @bin has no slot that is ready for use. Unlocks @front. */
+#ifdef CONFIG_SLOB_PERCPU
+/* Allocate when @bin has no constructed slot. Unlocks @front. */
 static noinline void *slob_alloc_from_dry_bin(struct kmem_cache *s, gfp_t gfp, int node,
 					      struct slob_front *front, struct slob_bin *bin)
 	__releases(&front->lock)
@@ -185,184 +204,198 @@ static noinline void *slob_alloc_from_dry_bin(struct kmem_cache *s, gfp_t gfp, i
 		slot = slob_bin_take(s, bin);
 	slob_front_unlock(front);
 
-	object = slob_unwrap(s, slot) ?: slob_alloc_slow(s, gfp, node);
+	object = slob_finish_slot(s, slot) ?: slob_alloc_slow(s, gfp, node);
 	return object ? slob_slot_hook(s, object, gfp) : NULL;
 }
 
 static __always_inline void *slob_alloc_slot(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	struct slob_front *front;
+	struct slob_front *front = slob_this_front();
 	struct slob_slot slot;
 	struct slob_bin *bin;
 
-	if (!IS_ENABLED(CONFIG_SLOB_PERCPU))
-		return slob_alloc_from_node(s, gfp, node);
-
-	front = slob_this_front();
 	if (unlikely(!slob_front_lock_bin(front, s, node, &bin)))
 		return slob_alloc_from_node(s, gfp, node);
 	if (unlikely(!bin->freelist) && (!bin->fresh || s->ctor))
 		return slob_alloc_from_dry_bin(s, gfp, node, front, bin);
 	slot = slob_bin_take(s, bin);
-	slot.unconstructed = false;	/* as just tested; it spares this path a stack frame */
+	/* A fresh slot gets here only without a constructor. Saying so saves a stack frame. */
+	slot.unconstructed = false;
 	slob_front_unlock(front);
-	return slob_slot_hook(s, slob_unwrap(s, slot), gfp);
+	return slob_slot_hook(s, slob_finish_slot(s, slot), gfp);
 }
+#else
+static __always_inline void *slob_alloc_slot(struct kmem_cache *s, gfp_t gfp, int node)
+{
+	return slob_alloc_from_node(s, gfp, node);
+}
+#endif
 
 static __always_inline void *slob_alloc_inline(struct kmem_cache *s, gfp_t gfp, int node,
 					       struct slob_call call)
 {
-	struct obj_cgroup *cgroup = NULL;
+	struct obj_cgroup *objcg = NULL;
 	void *object;
 
 	/* kmalloc() has no caches early in boot, and then fails as it does under SLUB. */
-	if (unlikely(!s || !slob_pre_alloc_hook(s, gfp, call, &cgroup)))
+	if (unlikely(!s || !slob_pre_alloc_hook(s, gfp, call, &objcg)))
 		return NULL;
 	object = slob_kfence_hook(s, gfp, call) ?: slob_alloc_slot(s, gfp, node);
-	return slob_post_alloc_hook(s, object, gfp, call, cgroup);
+	return slob_post_alloc_hook(s, object, gfp, call, objcg);
 }
 
+/**
+ * slob_alloc() - allocate an object, with all the hooks but without a tracepoint
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @node: the wanted node, or NUMA_NO_NODE
+ * @call: from slob_call()
+ *
+ * Context: Wherever the page allocator may be called with @gfp.
+ * Return: The object, or NULL.
+ */
 void *slob_alloc(struct kmem_cache *s, gfp_t gfp, int node, struct slob_call call)
 {
 	return slob_alloc_inline(s, gfp, node, call);
 }
 
-/*
- * Take an empty slab out of its cache, which may be destroyed as soon as the
- * lock is dropped. So leave in the slab what slob_release_slab() has to know.
- */
-void slob_retire(struct slob_node *n, struct slob_slab *slab)
+static bool slob_fit_for_spare(const struct slob_desc *desc)
 {
-	list_del(&slab->slab_list);
-	slob_count_slab(n, slab, slob_slots(slab), -1);
-	slab->cache_flags = slab->slab_cache->flags;
-}
-
-/* End the privilege of @n's spare. If it is empty, return it for release. */
-struct slob_slab *slob_drop_spare(struct slob_node *n)
-{
-	struct slob_slab *slab;
-	unsigned long flags;
-
-	raw_spin_lock_irqsave(&n->lock, flags);
-	slab = n->spare;
-	n->spare = NULL;
-	if (slab && !slab->inuse)
-		slob_retire(n, slab);
-	else
-		slab = NULL;
-	raw_spin_unlock_irqrestore(&n->lock, flags);
-
-	return slab;
-}
-
-static bool slob_fit_for_spare(const struct slob_slab *slab)
-{
-	/* Reserves go back at once, if they can. Type-safe ones would pile up waiting. */
-	if (slob_is_reserve(slab) && !(slab->slab_cache->flags & SLAB_TYPESAFE_BY_RCU))
+	/* Give reserves back at once. Type-safe slabs would only pile up waiting for RCU. */
+	if (slob_is_reserve(desc) && !(desc->slab_cache->flags & SLAB_TYPESAFE_BY_RCU))
 		return false;
-	return slob_bytes(slab) <= KMALLOC_MAX_CACHE_SIZE;
+	return slob_bytes(desc) <= KMALLOC_MAX_CACHE_SIZE;
 }
 
-/* Free the only object of @slab, and then keep it as the spare or release it. */
-static noinline void slob_free_last(struct slob_node *n, struct slob_slab *slab, void *object,
+/* Free the last object of a slab, unlock @n, and keep the slab as the spare or release it. */
+static noinline void slob_free_last(struct slob_node *n, struct slob_desc *desc, void *object,
 				    unsigned long flags)
 	__releases(&n->lock)
 {
-	struct slob_slab *spare = n->spare;
+	struct slob_desc *spare = n->spare;
 	bool release;
 
-	if ((!spare || spare->inuse) && slob_fit_for_spare(slab)) {
-		n->spare = slab;
+	lockdep_assert_held(&n->lock);
+	if ((!spare || spare->inuse) && slob_fit_for_spare(desc)) {
+		n->spare = desc;
 		if (!spare) {
-			/* @object is still live, so slab and cache outlast the gap. */
+			/* @object is still live, so its slab and cache stay while we unlock. */
 			raw_spin_unlock_irqrestore(&n->lock, flags);
 			slob_spare_admit(n, slab_nid(virt_to_slab(object)));
 			raw_spin_lock_irqsave(&n->lock, flags);
 		}
 	}
 
-	slob_put(slab->slab_cache, n, slab, object, object, 1);
-	release = !slab->inuse && slab != n->spare;
+	slob_put(desc->slab_cache, n, desc, object, object, 1);
+	release = !desc->inuse && desc != n->spare;
 	if (release)
-		slob_retire(n, slab);
-	else if (!slab->inuse && !slob_is_reserve(slab))	/* let the others fill up first */
-		list_move_tail(&slab->slab_list, &n->partial);
+		slob_retire(n, desc);
+	else if (!desc->inuse && !slob_is_reserve(desc))	/* let other slabs fill up first */
+		list_move_tail(&desc->slab_list, &n->partial);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
 	if (release)
-		slob_release_slab(slab);
+		slob_release_slab(desc);
 }
 
-/* Free @object, and drop the lock of @n. */
-static __always_inline void slob_free_locked(struct slob_node *n, struct slob_slab *slab,
+/* Give @object back to its slab, and unlock @n. */
+static __always_inline void slob_free_locked(struct slob_node *n, struct slob_desc *desc,
 					     void *object, unsigned long flags)
 	__releases(&n->lock)
 {
-	if (unlikely(slab->inuse == 1)) {
-		slob_free_last(n, slab, object, flags);
+	if (unlikely(desc->inuse == 1)) {
+		slob_free_last(n, desc, object, flags);
 		return;
 	}
-	slob_put(slab->slab_cache, n, slab, object, object, 1);
+	slob_put(desc->slab_cache, n, desc, object, object, 1);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 }
 
-static __slob_behind_front void slob_free_to_node(struct slob_slab *slab, void *object,
+static __slob_behind_front void slob_free_to_node(struct slob_desc *desc, void *object,
 						  struct slob_node *n)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
-	slob_free_locked(n, slab, object, flags);
+	slob_free_locked(n, desc, object, flags);
 }
 
-static __always_inline void slob_free_via_front(struct slab *page, void *object,
-						struct slob_slab *slab, bool may_wipe)
+#ifdef CONFIG_SLOB_PERCPU
+static __always_inline void slob_free_via_front(struct slab *slab, void *object,
+						struct slob_desc *desc, bool may_wipe)
 {
-	struct kmem_cache *s = slab->slab_cache;
+	struct kmem_cache *s = desc->slab_cache;
 
-	if (!slob_free_hook(s, page, object, may_wipe))
+	if (!slob_free_hook(s, slab, object, may_wipe))
 		return;
-	/* A guess, since either way suits any slab. */
-	if (!data_race(slob_is_lent(slab)) || !slob_front_put(s, slab, object))
-		slob_free_to_node(slab, object, slob_node(s, slab_nid(page)));
+	/*
+	 * Lockless. If the slab wrongly looks lent, slob_front_put() checks again under
+	 * the front's lock and fails. If it wrongly looks not lent, the object goes to
+	 * the slab, and the borrower collects it later.
+	 */
+	if (!data_race(slob_is_lent(desc)) || !slob_front_put(s, desc, object))
+		slob_free_to_node(desc, object, slob_node(s, slab_nid(slab)));
 }
 
-static noinline void slob_free_with_calls(struct slab *page, void *object)
+static noinline void slob_free_with_calls(struct slab *slab, void *object)
 {
-	slob_free_via_front(page, object, slob_slab_of(page, object), true);
+	slob_free_via_front(slab, object, slob_desc_of(slab, object), true);
 }
 
-void slob_free(struct slab *page, void *object)
+static __always_inline void slob_free_slot(struct slab *slab, void *object)
 {
-	if (!IS_ENABLED(CONFIG_SLOB_PERCPU)) {
-		struct slob_slab *slab = slob_slab_of(page, object);
-		struct kmem_cache *s = slab->slab_cache;
+	/* These two cases make calls, which inline would cost every free a stack frame. */
+	if (unlikely(slob_is_shared(slab) || want_init_on_free()))
+		slob_free_with_calls(slab, object);
+	else
+		slob_free_via_front(slab, object, &slab->desc, false);
+}
+#else
+static __always_inline void slob_free_slot(struct slab *slab, void *object)
+{
+	struct slob_desc *desc = slob_desc_of(slab, object);
+	struct kmem_cache *s = desc->slab_cache;
 
-		if (slob_free_hook(s, page, object, true))
-			slob_free_to_node(slab, object, slob_node(s, slab_nid(page)));
-	} else if (unlikely(slob_is_shared(page) || want_init_on_free())) {
-		/* These would cost every free a stack frame. */
-		slob_free_with_calls(page, object);
-	} else {
-		slob_free_via_front(page, object, &page->own, false);
-	}
+	if (slob_free_hook(s, slab, object, true))
+		slob_free_to_node(desc, object, slob_node(s, slab_nid(slab)));
+}
+#endif
+
+/**
+ * slob_free() - free an object, with all the hooks but without a tracepoint
+ * @slab: virt_to_slab() of @object
+ * @object: the object
+ *
+ * Context: Wherever the page allocator may be called. Does not sleep.
+ */
+void slob_free(struct slab *slab, void *object)
+{
+	slob_free_slot(slab, object);
 }
 
 #if defined(CONFIG_SMP) || defined(CONFIG_KASAN)
-/* Free @count objects of @slab that are past the hooks and linked from @first to @last. */
-void slob_free_run(struct slab *page, struct slob_slab *slab, void *first, void *last,
+/**
+ * slob_free_run() - give a slab back a list of objects that are past the free hook
+ * @slab: virt_to_slab() of the objects
+ * @desc: the descriptor of their slab
+ * @first: the first object
+ * @last: the object that the links lead to from @first
+ * @count: the number of objects
+ *
+ * Context: As slob_free().
+ */
+void slob_free_run(struct slab *slab, struct slob_desc *desc, void *first, void *last,
 		   unsigned int count)
 {
-	struct kmem_cache *s = slab->slab_cache;
-	struct slob_node *n = slob_node(s, slab_nid(page));
+	struct kmem_cache *s = desc->slab_cache;
+	struct slob_node *n = slob_node(s, slab_nid(slab));
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
-	/* Only the one that goes back last can leave the slab empty. */
+	/* @first goes back on its own and last, as only that step can empty the slab. */
 	if (count > 1)
-		slob_put(s, n, slab, slob_get_link(s, first), last, count - 1);
-	slob_free_locked(n, slab, first, flags);
+		slob_put(s, n, desc, slob_get_link(s, first), last, count - 1);
+	slob_free_locked(n, desc, first, flags);
 }
 #endif
 
@@ -379,7 +412,7 @@ void *kmem_cache_alloc_noprof(struct kmem_cache *s, gfp_t gfp)
 	struct slob_call call = slob_call(s->object_size, NULL);
 	void *object;
 
-	/* The front's path is short, and worth a copy in the most common call. */
+	/* The front's path is short, and worth a copy in this, the most common call. */
 	if (IS_ENABLED(CONFIG_SLOB_PERCPU))
 		object = slob_alloc_inline(s, gfp, NUMA_NO_NODE, call);
 	else
@@ -406,11 +439,11 @@ EXPORT_SYMBOL(kmem_cache_alloc_node_noprof);
 
 void kmem_cache_free(struct kmem_cache *s, void *object)
 {
-	struct slab *page = virt_to_slab(object);
+	struct slab *slab = virt_to_slab(object);
 
-	if (!slob_check_cache(s, page, object))
+	if (!slob_check_cache(s, slab, object))
 		return;
 	trace_kmem_cache_free(_RET_IP_, object, s);
-	slob_free(page, object);
+	slob_free(slab, object);
 }
 EXPORT_SYMBOL(kmem_cache_free);

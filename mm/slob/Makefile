@@ -7,14 +7,19 @@
 KASAN_SANITIZE := n
 KCOV_INSTRUMENT := n
 
-obj-y := bulk.o cache.o kmalloc.o page.o shared.o size_classes.o spare.o
+obj-y := boot.o bulk.o cache.o kmalloc.o page.o spare.o
 
+# Each of these is empty in a kernel that does not need it: see compat.h.
+obj-y += compat/alias.o compat/common_kmalloc.o compat/create.o compat/late_charge.o
+
+obj-$(CONFIG_SLOB_SLABINFO) += slabinfo.o compat/slabinfo_write.o
+obj-$(CONFIG_SLOB_SHARING) += shared.o size_classes.o
 obj-$(CONFIG_SLOB_PERCPU) += percpu.o
 obj-$(CONFIG_NUMA) += numa.o
 obj-$(CONFIG_SLAB_FREELIST_HARDENED) += check.o
 obj-$(CONFIG_SLAB_FREELIST_RANDOM) += random.o
 obj-$(CONFIG_HARDENED_USERCOPY) += usercopy.o
-obj-$(CONFIG_SLOB_DEBUG) += check.o debug.o debug_setup.o
+obj-$(CONFIG_SLOB_DEBUG) += check.o debug.o debug_setup.o debug_users.o
 obj-$(CONFIG_SLAB_OBJ_EXT) += obj_ext.o
 obj-$(CONFIG_KASAN) += kasan.o
 obj-$(CONFIG_SLOB_USAGE) += usage.o

@@ -1,53 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Segregated SLOB: the bulk calls. They take a lock once for many objects, and
- * so have no need of the per-CPU front. One CPU has no lock to save, and gets
- * the plain loops, which are smaller.
+ * so have no need of the per-CPU front. A kernel without SMP has no lock to
+ * save, and gets plain loops, which are smaller.
  */
 
 #include <linux/export.h>
 #include <linux/topology.h>
 
-#include "slob.h"
-#include "hooks.h"
 #include "node.h"
 
 /* Links that are followed under one hold of a lock. */
 #define SLOB_BULK_BATCH	16
 
 /*
- * Free the last of @count @objects, which is in @page, together with those before
+ * Free the last of @count @objects, which is in @slab, together with those before
  * it that are in the same slab. Returns how many are left.
  */
-static __always_inline size_t slob_free_neighbours(struct slab *page, void **objects, size_t count)
+static __always_inline size_t slob_free_neighbours(struct slab *slab, void **objects, size_t count)
 {
 	void *last = objects[--count], *first = last;
-	struct slob_slab *slab = slob_slab_of(page, last);
-	unsigned long start = PAGE_ALIGN_DOWN((unsigned long)last), bytes = PAGE_SIZE;
-	struct kmem_cache *s = slab->slab_cache;
+	struct slob_desc *desc = slob_desc_of(slab, last);
+	unsigned long start = PAGE_ALIGN_DOWN((unsigned long)last);
+	struct kmem_cache *s = desc->slab_cache;
+	size_t bytes = PAGE_SIZE;
 	unsigned int linked = 1;
 
-	if (!slob_free_hook(s, page, last, true))
+	if (!slob_free_hook(s, slab, last, true))
 		return count;
 	slob_set_link(s, last, NULL);
 
-	if (slob_is_shared(page)) {
-		bytes = slob_as_small(slab)->granules * SLOB_GRANULE;
-		start = (unsigned long)(slob_as_small(slab) + 1) - bytes;
-	}
+	if (slob_is_shared(slab))
+		slob_small_span(desc, &start, &bytes);
 	while (count && (unsigned long)objects[count - 1] - start < bytes) {
 		void *object = objects[--count];
 
-		/* On 32 bits, the hook would miss this: the slab has not seen the first free. */
+		/* On 32 bits the hook misses this: the slab has yet to see the first free. */
 		if (slob_is_checked(s) && unlikely(object == first)) {
 			slob_report(s, object, "double free");
-		} else if (slob_free_hook(s, page, object, true)) {
+		} else if (slob_free_hook(s, slab, object, true)) {
 			slob_set_link(s, object, first);
 			first = object;
 			linked++;
 		}
 	}
-	slob_free_run(page, slab, first, last, linked);
+	slob_free_run(slab, desc, first, last, linked);
 	return count;
 }
 
@@ -56,12 +53,12 @@ void kmem_cache_free_bulk(struct kmem_cache *s, size_t count, void **objects)
 {
 	while (count) {
 		void *object = objects[count - 1];
-		struct slab *page = ZERO_OR_NULL_PTR(object) ? NULL : virt_to_slab(object);
+		struct slab *slab = ZERO_OR_NULL_PTR(object) ? NULL : virt_to_slab(object);
 
-		if (s && object && !slob_check_cache(s, page, object))
+		if (s && object && !slob_check_cache(s, slab, object))
 			count--;
-		else if (IS_ENABLED(CONFIG_SMP) && page)
-			count = slob_free_neighbours(page, objects, count);
+		else if (IS_ENABLED(CONFIG_SMP) && slab)
+			count = slob_free_neighbours(slab, objects, count);
 		else
 			slob_free_any(objects[--count]);
 	}
@@ -73,7 +70,7 @@ static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots
 {
 	struct slob_node *n = slob_node(s, numa_mem_id());
 	unsigned int taken = 0, fresh, left;
-	struct slob_slab *slab;
+	struct slob_desc *desc;
 	bool damaged = false;
 	unsigned long flags;
 	void *first = NULL, *next;
@@ -86,29 +83,29 @@ static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots
 	}
 
 	most = min_t(size_t, most, SLOB_BULK_BATCH);
-	slab = list_first_entry(&n->partial, struct slob_slab, slab_list);
-	next = slab->freelist;
+	desc = list_first_entry(&n->partial, struct slob_desc, slab_list);
+	next = desc->freelist;
 	while (next && taken < most) {
 		slots[taken++] = next;
 		next = slob_follow_link(s, next, &damaged);
 	}
-	slab->freelist = next;
+	desc->freelist = next;
 
-	left = slab->fresh;
+	left = desc->fresh;
 	fresh = min_t(unsigned int, left, most - taken);
 	if (fresh) {
-		first = slob_first_slot(slab);
-		slab->fresh = left - fresh;
+		first = slob_first_slot(desc);
+		desc->fresh = left - fresh;
 	}
-	slob_count_taken(n, slab, taken + fresh);
-	if (slob_is_full(slab))
-		list_del(&slab->slab_list);
+	slob_count_taken(n, desc, taken + fresh);
+	if (slob_is_full(desc))
+		list_del(&desc->slab_list);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	if (SLOB_CHECKS && unlikely(damaged))
+	if (unlikely(damaged))
 		slob_report(s, slots[taken - 1], "damaged free link");
 	while (fresh--)
-		slots[taken++] = slob_first_use(s, first + slob_fresh_offset(s, slab, --left));
+		slots[taken++] = slob_first_use(s, first + slob_fresh_offset(s, desc, --left));
 	return taken;
 }
 
@@ -116,31 +113,31 @@ static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots
 static size_t slob_alloc_in_batches(struct kmem_cache *s, gfp_t gfp, size_t count, void **objects)
 {
 	struct slob_call call = slob_call(s->object_size, NULL);
-	size_t done, taken = 0;	/* those in between have not been through the hooks */
+	size_t done, taken = 0;	/* objects[done] to objects[taken - 1] still need the hooks */
 
 	for (done = 0; done < count; done++) {
-		struct obj_cgroup *cgroup = NULL;
+		struct obj_cgroup *objcg = NULL;
 		void *object = NULL;
 
-		if (unlikely(!slob_pre_alloc_hook(s, gfp, call, &cgroup)))
+		if (unlikely(!slob_pre_alloc_hook(s, gfp, call, &objcg)))
 			break;
 		if (unlikely(done == taken)) {
 			object = slob_kfence_hook(s, gfp, call);
 			taken += object ? 1 : slob_take_many(s, gfp, objects + done, count - done);
 			if (unlikely(done == taken)) {
-				slob_post_alloc_hook(s, NULL, gfp, call, cgroup);
+				slob_post_alloc_hook(s, NULL, gfp, call, objcg);
 				break;
 			}
 		}
 		if (!object)
 			object = slob_slot_hook(s, objects[done], gfp);
-		objects[done] = slob_post_alloc_hook(s, object, gfp, call, cgroup);
+		objects[done] = slob_post_alloc_hook(s, object, gfp, call, objcg);
 		if (IS_ENABLED(CONFIG_MEMCG) && unlikely(!objects[done]))
 			break;
 		slob_record_alloc(s, objects[done], 0);
 	}
 
-	/* After a failure. A charge that failed has freed its own object. */
+	/* After a failure, give back the rest. A failed charge has freed its own object. */
 	while (taken > done && objects[--taken])
 		slob_free_unhooked(objects[taken]);
 	return done;

@@ -23,47 +23,42 @@
 #include <linux/stacktrace.h>
 #include <linux/string.h>
 
-#include "check.h"
+#include "trailer.h"
 
-/* Unlike anything that an overrun is likely to write. */
-#define SLOB_STATE_LIVE		0x11fe51abU
-#define SLOB_STATE_FREE		0xf3ee51abU
-
-/* What SLUB's users know as a red zone. */
+/* The byte that SLUB's users know from its red zones. */
 #define SLOB_RED_BYTE		0xcc
 
 #define SLOB_STACK_DEPTH	16
 #define SLOB_MOST_BYTES_SHOWN	64
 #define SLOB_MOST_LEAKS_SHOWN	16
 
-enum slob_event { SLOB_ALLOCATED, SLOB_FREED, SLOB_NR_EVENTS };
-
-struct slob_user {
-	depot_stack_handle_t stack;
-	pid_t pid;
-	u32 cpu;
-	u32 jiffies;	/* 0 until the event has happened */
-};
-
-struct slob_trailer {
-	u32 state;
-	struct slob_user user[];	/* by event, with SLAB_STORE_USER */
-};
-
-static struct slob_trailer *slob_trailer(const struct kmem_cache *s, void *object)
+/**
+ * slob_debug_check_size() - turn the checks off for a cache whose objects are too large
+ * @s: the cache, before it is laid out
+ *
+ * Debugging can treble a slot, which has to fit the largest block of pages.
+ *
+ * Context: slab_mutex held, or early boot.
+ */
+void slob_debug_check_size(struct kmem_cache *s)
 {
-	return object + s->trailer_offset;
+	if (max(s->object_size, s->align) > KMALLOC_MAX_SIZE / 4) {
+		pr_warn("slab_debug: the objects of %s are too large to check\n", s->name);
+		s->flags &= ~SLOB_DEBUG_FLAGS;
+	}
 }
 
-static size_t slob_users_bytes(const struct kmem_cache *s)
-{
-	return s->flags & SLAB_STORE_USER ? SLOB_NR_EVENTS * sizeof(struct slob_user) : 0;
-}
-
-/* Put the trailer at @end, and return the new end of the slot. */
+/**
+ * slob_debug_lay_out() - add the trailer to the slots of a cache
+ * @s: the cache
+ * @end: the offset from an object to the end of its slot so far
+ *
+ * Context: slab_mutex held, or early boot. May sleep after boot.
+ * Return: The new end.
+ */
 unsigned int slob_debug_lay_out(struct kmem_cache *s, unsigned int end)
 {
-	/* For a cache whose creator asked. The command line has seen to the others. */
+	/* Needed if the creator set the flag. For slab_debug=U, the depot is there from boot. */
 	if ((s->flags & SLAB_STORE_USER) && slab_state == FULL)
 		stack_depot_init();
 
@@ -85,13 +80,20 @@ static void slob_poison(const struct kmem_cache *s, u8 *object)
 	}
 }
 
-void slob_debug_new_slab(struct kmem_cache *s, struct slab *page)
+/**
+ * slob_debug_new_slab() - fill in the red zones, poison and trailer of every slot
+ * @s: the cache
+ * @slab: a new slab
+ *
+ * Context: No allocator lock held, and no slot handed out yet.
+ */
+void slob_debug_new_slab(struct kmem_cache *s, struct slab *slab)
 {
-	int slot, slots = objs_per_slab(s, page);
+	int slot, slots = objs_per_slab(s, slab);
 	unsigned int pad = slob_left_pad(s);
 
 	for (slot = 0; slot < slots; slot++) {
-		void *object = slab_address(page) + slot * s->size + pad;
+		void *object = slab_address(slab) + slot * s->size + pad;
 
 		if (s->flags & SLAB_RED_ZONE) {
 			memset(object - pad, SLOB_RED_BYTE, pad);
@@ -104,45 +106,27 @@ void slob_debug_new_slab(struct kmem_cache *s, struct slab *page)
 	}
 }
 
-static void slob_note_user(struct kmem_cache *s, void *object, enum slob_event event)
-{
-	struct slob_user *user = &slob_trailer(s, object)->user[event];
 #ifdef CONFIG_STACKDEPOT
+static __always_inline void slob_save_stack(struct slob_user *user)
+{
 	unsigned long frames[SLOB_STACK_DEPTH];
 	unsigned int depth = stack_trace_save(frames, ARRAY_SIZE(frames), 1);
 
 	/* The caller may hold any lock, so kswapd must not be woken. */
 	user->stack = stack_depot_save(frames, depth, __GFP_NOWARN);
+}
+#else
+static inline void slob_save_stack(struct slob_user *user) {}
 #endif
+
+static void slob_note_user(struct kmem_cache *s, void *object, enum slob_event event)
+{
+	struct slob_user *user = &slob_trailer(s, object)->user[event];
+
+	slob_save_stack(user);
 	user->pid = current->pid;
 	user->cpu = raw_smp_processor_id();
 	user->jiffies = jiffies | 1;
-}
-
-static void slob_print_user(const struct slob_user *user, const char *event)
-{
-	if (!user->jiffies)
-		return;
-	pr_err("%s by task %d on CPU %u, %u ms ago\n", event, user->pid, user->cpu,
-	       jiffies_to_msecs((u32)(jiffies | 1) - user->jiffies));
-	if (IS_ENABLED(CONFIG_STACKDEPOT) && user->stack)
-		stack_depot_print(user->stack);
-}
-
-/* An overrun has to cross the state before it reaches the users. */
-static bool slob_knows_users(const struct kmem_cache *s, void *object)
-{
-	u32 state = READ_ONCE(slob_trailer(s, object)->state);
-
-	return slob_users_bytes(s) && (state == SLOB_STATE_LIVE || state == SLOB_STATE_FREE);
-}
-
-void slob_debug_print_users(const struct kmem_cache *s, void *object)
-{
-	if (slob_knows_users(s, object)) {
-		slob_print_user(&slob_trailer(s, object)->user[SLOB_ALLOCATED], "allocated");
-		slob_print_user(&slob_trailer(s, object)->user[SLOB_FREED], "freed");
-	}
 }
 
 static noinline void slob_report_bytes(struct kmem_cache *s, u8 *object, u8 *first, u8 *end,
@@ -156,7 +140,7 @@ static noinline void slob_report_bytes(struct kmem_cache *s, u8 *object, u8 *fir
 	pr_err("bytes %td to %td should be %02x and are %*ph\n", first - object, last - object,
 	       expected, min_t(int, last - first + 1, SLOB_MOST_BYTES_SHOWN), first);
 	slob_debug_print_users(s, object);
-	/* So that the same damage is not reported again. */
+	/* Repair the bytes, so that the same damage is not reported again. */
 	memset(first, expected, last - first + 1);
 	slob_raise_alarm();
 }
@@ -178,7 +162,7 @@ static void slob_check_red_zones(struct kmem_cache *s, void *object)
 	}
 }
 
-/* Much of what P costs, so whole words are passed over faster than memchr_inv() would. */
+/* This is much of what poison costs, so it passes over whole words faster than memchr_inv(). */
 static void slob_check_poison(struct kmem_cache *s, void *object)
 {
 	const unsigned long poison = REPEAT_BYTE(POISON_FREE);
@@ -197,6 +181,13 @@ static void slob_check_poison(struct kmem_cache *s, void *object)
 		slob_expect(s, bytes, last, last + 1, POISON_END, "write after free");
 }
 
+/**
+ * slob_debug_alloc() - check that nothing has touched a free object, and mark it live
+ * @s: the cache
+ * @object: an object that has just been taken
+ *
+ * Context: The allocation hook.
+ */
 void slob_debug_alloc(struct kmem_cache *s, void *object)
 {
 	struct slob_trailer *trailer = slob_trailer(s, object);
@@ -213,7 +204,14 @@ void slob_debug_alloc(struct kmem_cache *s, void *object)
 		slob_note_user(s, object, SLOB_ALLOCATED);
 }
 
-/* Returns whether to free @object. One that is in doubt is leaked. */
+/**
+ * slob_debug_free() - check an object's red zones and state, and mark and poison it as free
+ * @s: the cache
+ * @object: the object
+ *
+ * Context: The free hook, or the end of KASAN's quarantine.
+ * Return: Whether to free @object. One that is in doubt is leaked.
+ */
 bool slob_debug_free(struct kmem_cache *s, void *object)
 {
 	u32 state;
@@ -231,8 +229,8 @@ bool slob_debug_free(struct kmem_cache *s, void *object)
 	return true;
 }
 
-/* Whether @page is a slab of @s in which @slot is live. If so, fills in the rest. */
-static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *page, int nid, int slot,
+/* Whether @slab belongs to @s and its slot number @slot is live. If so, sets @object and @user. */
+static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *slab, int nid, int slot,
 			      void **object, struct slob_user *user)
 {
 	struct slob_node *n = slob_node(s, nid);
@@ -240,10 +238,14 @@ static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *page, int nid, 
 	bool live = false;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
-	/* Under the lock, a slab that has an object stays. A retired one can go at any time. */
-	if (data_race(page->inuse) && folio_test_slab(slab_folio(page)) &&
-	    READ_ONCE(page->slab_cache) == s && slot < objs_per_slab(s, page)) {
-		*object = slab_address(page) + slot * s->size + slob_left_pad(s);
+	/*
+	 * @slab may be any page, and change under us. But if it has objects and then turns
+	 * out to belong to @s, this is its lock and it stays. A state that is stale only
+	 * adds a line to the report, or drops one.
+	 */
+	if (data_race(slab->inuse) && folio_test_slab(slab_folio(slab)) &&
+	    READ_ONCE(slab->slab_cache) == s && slot < objs_per_slab(s, slab)) {
+		*object = slab_address(slab) + slot * s->size + slob_left_pad(s);
 		live = READ_ONCE(slob_trailer(s, *object)->state) == SLOB_STATE_LIVE;
 		if (live && slob_users_bytes(s))
 			*user = slob_trailer(s, *object)->user[SLOB_ALLOCATED];
@@ -252,7 +254,7 @@ static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *page, int nid, 
 	return live;
 }
 
-static unsigned long slob_list_live_in(struct kmem_cache *s, struct slab *page, int nid,
+static unsigned long slob_list_live_in(struct kmem_cache *s, struct slab *slab, int nid,
 				       unsigned long found)
 {
 	int slot;
@@ -261,7 +263,7 @@ static unsigned long slob_list_live_in(struct kmem_cache *s, struct slab *page, 
 		struct slob_user user = {};
 		void *object;
 
-		if (!slob_peek_at_slot(s, page, nid, slot, &object, &user))
+		if (!slob_peek_at_slot(s, slab, nid, slot, &object, &user))
 			continue;
 		if (found++ < SLOB_MOST_LEAKS_SHOWN) {
 			slob_describe(s, object, "live object");
@@ -271,7 +273,14 @@ static unsigned long slob_list_live_in(struct kmem_cache *s, struct slab *page, 
 	return found;
 }
 
-/* Full slabs are on no list, so this searches all memory. It only runs after a bug. */
+/**
+ * slob_debug_list_live() - report the objects that keep a cache from being destroyed
+ * @s: the cache
+ *
+ * Full slabs are on no list, so this searches all memory. It only runs after a bug.
+ *
+ * Context: slab_mutex held. May sleep.
+ */
 void slob_debug_list_live(struct kmem_cache *s)
 {
 	unsigned long pfn, found = 0;
@@ -279,39 +288,15 @@ void slob_debug_list_live(struct kmem_cache *s)
 
 	for_each_online_node(nid) {
 		for (pfn = node_start_pfn(nid); pfn < node_end_pfn(nid); pfn++) {
-			struct page *first = pfn_to_online_page(pfn);
-			struct slab *page = (struct slab *)first;
+			struct page *page = pfn_to_online_page(pfn);
+			struct slab *slab = (struct slab *)page;
 
-			if (first && READ_ONCE(page->slab_cache) == s && !PageTail(first) &&
-			    page_to_nid(first) == nid && !is_kfence_address(page_address(first)))
-				found = slob_list_live_in(s, page, nid, found);
+			/* Lockless: slob_peek_at_slot() checks a match again under the lock. */
+			if (page && READ_ONCE(slab->slab_cache) == s && !PageTail(page) &&
+			    page_to_nid(page) == nid && !is_kfence_address(page_address(page)))
+				found = slob_list_live_in(s, slab, nid, found);
 			cond_resched();
 		}
 	}
 	pr_err("%lu live objects in cache %s, which is being destroyed\n", found, s->name);
 }
-
-#ifdef CONFIG_PRINTK
-static void slob_copy_stack(void **to, const struct slob_user *user)
-{
-	unsigned long *frames;
-	unsigned int depth;
-
-	if (IS_ENABLED(CONFIG_STACKDEPOT) && user->stack) {
-		depth = stack_depot_fetch(user->stack, &frames);
-		memcpy(to, frames, min_t(unsigned int, depth, KS_ADDRS_COUNT) * sizeof(*to));
-	}
-}
-
-/* Add the stacks to what kmem_dump_obj() prints. */
-void slob_debug_info(struct kmem_obj_info *info)
-{
-	struct kmem_cache *s = info->kp_slab_cache;
-	void *object = info->kp_objp;
-
-	if (object && slob_knows_users(s, object)) {
-		slob_copy_stack(info->kp_stack, &slob_trailer(s, object)->user[SLOB_ALLOCATED]);
-		slob_copy_stack(info->kp_free_stack, &slob_trailer(s, object)->user[SLOB_FREED]);
-	}
-}
-#endif

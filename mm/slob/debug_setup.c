@@ -12,14 +12,15 @@
 #include <linux/ctype.h>
 #include <linux/init.h>
 #include <linux/printk.h>
+#include <linux/stackdepot.h>
 #include <linux/string.h>
 
-#include "debug.h"
+#include "hooks.h"
 
-/* KASAN keeps its records where these would go, and finds the same bugs. */
+/* KASAN keeps its records where red zones and poison would go, and finds the same bugs. */
 #define SLOB_CLASHES_WITH_KASAN	(SLAB_RED_ZONE | SLAB_POISON)
 
-/* Points into the command line, which stays. */
+/* The parameter's value. It points into the command line, which is never freed. */
 static const char *slob_debug_blocks __ro_after_init;
 static slab_flags_t slob_debug_default __ro_after_init =
 	IS_ENABLED(CONFIG_SLUB_DEBUG_ON) ? SLOB_DEBUG_FLAGS : 0;
@@ -64,7 +65,7 @@ static const char *slob_next_block(const char *text)
 	return text + strspn(text, ";");
 }
 
-/* @names is at the comma before the first name of a block, if that has any. */
+/* Whether a block names the cache @name. @names points just past the letters of the block. */
 static bool slob_is_named(const char *names, const char *name)
 {
 	while (*names == ',') {
@@ -88,7 +89,14 @@ static slab_flags_t slob_flags_for(const char *name)
 	return slob_debug_default;
 }
 
-/* Add what the command line asks for to the @flags of the cache's creator. */
+/**
+ * slob_debug_flags() - add the checks that the command line asks for to a cache's flags
+ * @flags: those that its creator gave
+ * @name: its name, or NULL
+ *
+ * Context: Any.
+ * Return: The new flags. A debugged cache does not merge.
+ */
 slab_flags_t slob_debug_flags(slab_flags_t flags, const char *name)
 {
 	if (name && !(flags & SLAB_NO_USER_FLAGS))
@@ -98,7 +106,7 @@ slab_flags_t slob_debug_flags(slab_flags_t flags, const char *name)
 		flags &= ~SLAB_STORE_USER;
 	if (IS_ENABLED(CONFIG_KASAN))
 		flags &= ~SLOB_CLASHES_WITH_KASAN;
-	return flags & SLOB_DEBUG_FLAGS ? flags | SLOB_KEEP_APART : flags;
+	return flags & SLOB_DEBUG_FLAGS ? flags | SLOB_NO_MERGE : flags;
 }
 
 static int __init slob_debug_setup(char *value)
@@ -121,7 +129,7 @@ static int __init slob_debug_setup(char *value)
 	if (IS_ENABLED(CONFIG_KASAN) && (every_flag & SLOB_CLASHES_WITH_KASAN))
 		pr_warn("slab_debug: KASAN takes the place of Z and P\n");
 	if (every_flag & SLAB_STORE_USER)
-		slob_request_stack_depot();
+		stack_depot_request_early_init();
 	return 1;
 }
 __setup_param("slab_debug", slab_debug, slob_debug_setup, 0);

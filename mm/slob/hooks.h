@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the segregated SLOB does to an object on its way out and back in.
- * Every hook runs with no allocator lock held.
+ * Segregated SLOB: the only way from the allocator to its options. First come the
+ * calls of each option, which do nothing while it is off, and then the hooks that an
+ * object passes on its way out and back in. Those run with no allocator lock held.
  */
 #ifndef MM_SLOB_HOOKS_H
 #define MM_SLOB_HOOKS_H
@@ -9,24 +10,134 @@
 #include <linux/debug_locks.h>
 #include <linux/debugobjects.h>
 #include <linux/fault-inject.h>
-#include <linux/kasan.h>
-#include <linux/kfence.h>
 #include <linux/kmemleak.h>
-#include <linux/lockdep.h>
 #include <linux/sched/mm.h>
 #include <linux/string.h>
 
 #include "slob.h"
-#include "check.h"
+
+#ifdef CONFIG_SLOB_SLABINFO
+#define slob_stat_add(n, counter, change)	((n)->counter += (change))
+#else
+#define slob_stat_add(...)	((void)0)
+#endif
+
+#ifdef CONFIG_NUMA
+void *slob_alloc_numa(struct kmem_cache *s, gfp_t gfp, int node);
+#else
+static inline void *slob_alloc_numa(struct kmem_cache *s, gfp_t gfp, int node) { return NULL; }
+#endif
+
+#ifdef CONFIG_SLAB_FREELIST_HARDENED
+#include "hardened.h"
+#else
+#define slob_encode_link(s, object, link)	((void)(s), (void)(object), (link))
+#define slob_decode_link			slob_encode_link
+static inline void slob_hardened_init_cache(struct kmem_cache *s) {}
+#endif
+
+#ifdef CONFIG_SLAB_FREELIST_RANDOM
+void slob_random_init_cache(struct kmem_cache *s);
+unsigned int slob_shuffle(const struct kmem_cache *s, const struct slob_desc *desc, unsigned int i);
+#else
+static inline void slob_random_init_cache(struct kmem_cache *s) {}
+#define slob_shuffle(s, desc, i)	((void)(s), (void)(desc), (i))
+#endif
+
+#ifdef CONFIG_HARDENED_USERCOPY
+#include "usercopy.h"
+#else
+static inline void slob_usercopy_init_cache(struct kmem_cache *s) {}
+#define slob_set_user_window(...)	((void)0)
+#endif
+
+#define SLOB_DEBUG_FLAGS (SLAB_CONSISTENCY_CHECKS | SLAB_RED_ZONE | SLAB_POISON | SLAB_STORE_USER)
+
+#ifdef CONFIG_SLOB_DEBUG
 #include "debug.h"
+#else
+static inline bool slob_is_debugged(const struct kmem_cache *s) { return false; }
+static inline slab_flags_t slob_debug_flags(slab_flags_t flags, const char *name) { return flags; }
+static inline void slob_debug_check_size(struct kmem_cache *s) {}
+static inline void slob_debug_new_slab(struct kmem_cache *s, struct slab *slab) {}
+static inline void slob_debug_alloc(struct kmem_cache *s, void *object) {}
+static inline bool slob_debug_free(struct kmem_cache *s, void *object) { return true; }
+static inline void slob_debug_list_live(struct kmem_cache *s) {}
+#define slob_debug_info(...)	((void)0)
+
+static inline unsigned int slob_debug_lay_out(struct kmem_cache *s, unsigned int end)
+{
+	return end;
+}
+#endif
+
+#if defined(CONFIG_SLAB_FREELIST_HARDENED) || defined(CONFIG_SLOB_DEBUG)
+#include "check.h"
+#else
+static inline bool slob_is_checked(const struct kmem_cache *s) { return false; }
+static inline void slob_report(const struct kmem_cache *s, void *object, const char *problem) {}
+
+static inline bool slob_link_is_sane(const struct kmem_cache *s, void *object, void *next)
+{
+	return true;
+}
+
+static inline bool slob_check_cache(struct kmem_cache *s, struct slab *slab, void *object)
+{
+	return true;
+}
+
+static inline bool slob_check_free(struct kmem_cache *s, struct slab *slab, void *object)
+{
+	return true;
+}
+#endif
+
+#if defined(CONFIG_MEMCG) || defined(CONFIG_SLAB_OBJ_EXT)
 #include "obj_ext.h"
+#else
+static inline void slob_clear_obj_exts(struct slab *slab) {}
+static inline void slob_free_obj_exts(struct slab *slab) {}
+#endif
+
+#ifdef CONFIG_MEMCG
+#include "memcg.h"
+#else
+static inline void slob_call_set_lru(struct slob_call *call, struct list_lru *lru) {}
+#define slob_charge_before(...)	true
+#define slob_charge_after(...)	true
+static inline void slob_uncharge(struct kmem_cache *s, struct slab *slab, void *object) {}
+#endif
+
+#ifdef CONFIG_MEM_ALLOC_PROFILING
+void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp);
+void slob_tag_free(struct kmem_cache *s, struct slab *slab, void *object);
+#else
+static inline void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp) {}
+static inline void slob_tag_free(struct kmem_cache *s, struct slab *slab, void *object) {}
+#endif
+
+#ifdef CONFIG_KASAN
+void slob_kasan_new_slab(struct kmem_cache *s, struct slab *slab);
+bool slob_kasan_keeps(struct kmem_cache *s, void *object);
+#else
+static inline void slob_kasan_new_slab(struct kmem_cache *s, struct slab *slab) {}
+static inline bool slob_kasan_keeps(struct kmem_cache *s, void *object) { return false; }
+#endif
+
+#ifdef CONFIG_KFENCE
+#include "kfence.h"
+#else
+static inline void slob_call_set_request(struct slob_call *call, size_t request) {}
+#define slob_kfence_hook(...)	((void *)NULL)
+#endif
 
 #ifdef CONFIG_SLOB_USAGE
-void slob_usage_init(void);
-void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request);
-void slob_usage_free(struct kmem_cache *s, void *object);
+#include "usage.h"
 #else
 static inline void slob_usage_init(void) {}
+static inline void slob_usage_count_slab(struct slob_node *n, const struct slob_desc *desc,
+					 long change) {}
 static inline void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request) {}
 static inline void slob_usage_free(struct kmem_cache *s, void *object) {}
 static inline void slob_usage_alloc_large(void *block, size_t request) {}
@@ -43,14 +154,9 @@ static inline void slob_record_alloc(const struct kmem_cache *s, void *object, s
 static inline void slob_record_free(void *object) {}
 #endif
 
-/*
- * Any call may need the page allocator, whose locks sleep on PREEMPT_RT. Our
- * raw locks would hide a caller that cannot sleep until the day it does, so
- * pose as a sleeping lock every time.
- */
-static __always_inline void slob_check_context(void)
-{
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
+static __always_inline void slob_pose_as_spinlock(void)
+{
 	static struct lockdep_map slob_context = {
 		.name = "slob_context",
 		.wait_type_inner = LD_WAIT_CONFIG,
@@ -59,43 +165,48 @@ static __always_inline void slob_check_context(void)
 	/* With check == 0, lockdep tests the wait type and records no order. */
 	lock_acquire(&slob_context, 0, 0, 2, 0, NULL, _THIS_IP_);
 	lock_release(&slob_context, _THIS_IP_);
+}
+#else
+static inline void slob_pose_as_spinlock(void) {}
 #endif
-#if defined(CONFIG_PREEMPT_RT) && defined(CONFIG_DEBUG_ATOMIC_SLEEP)
+
+/*
+ * Any call may need the page allocator, whose locks sleep on PREEMPT_RT. Our raw
+ * locks would hide a caller that cannot sleep until the day that it needs a page.
+ * So every call is checked as if it took a sleeping spinlock.
+ */
+static __always_inline void slob_check_context(void)
+{
+	slob_pose_as_spinlock();
 	/* Lockdep does not see disabled preemption or interrupts. RCU readers may call. */
-	__might_resched(__FILE__, __LINE__, rcu_preempt_depth() << MIGHT_RESCHED_RCU_SHIFT);
-#endif
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP))
+		__might_resched(__FILE__, __LINE__, rcu_preempt_depth() << MIGHT_RESCHED_RCU_SHIFT);
 }
 
-/* Returns whether to go on. If so, slob_post_alloc_hook() has to follow. */
+static __always_inline struct slob_call slob_call(size_t request, struct list_lru *lru)
+{
+	struct slob_call call = {};
+
+	slob_call_set_request(&call, request);
+	slob_call_set_lru(&call, lru);
+	return call;
+}
+
+/* Returns whether the allocation may go on. If so, slob_post_alloc_hook() has to follow. */
 static __always_inline bool slob_pre_alloc_hook(struct kmem_cache *s, gfp_t gfp,
-						struct slob_call call, struct obj_cgroup **cgroup)
+						struct slob_call call, struct obj_cgroup **objcg)
 {
 	gfp &= gfp_allowed_mask;
 	might_alloc(gfp);
 	slob_check_context();
 	if (IS_ENABLED(CONFIG_FAILSLAB) && should_failslab(s, gfp))
 		return false;
-#ifdef CONFIG_MEMCG
-	return slob_charge_before(s, call.lru, gfp, cgroup);
-#else
-	return true;
-#endif
-}
-
-/* Now and then, an object from outside our slabs, constructed and zeroed as needed. */
-static __always_inline void *slob_kfence_hook(struct kmem_cache *s, gfp_t gfp,
-					      struct slob_call call)
-{
-#ifdef CONFIG_KFENCE
-	return kfence_alloc(s, call.request, gfp);
-#else
-	return NULL;
-#endif
+	return slob_charge_before(s, call.lru, gfp, objcg);
 }
 
 /*
- * Constructing each slot at its first use keeps a new slab free of loops. The
- * slot is already counted as live, so the slab cannot go away under us.
+ * Construct a fresh object. Doing so at its first use keeps a new slab free of loops.
+ * The slot is already counted as taken, so the slab cannot go away meanwhile.
  */
 static __always_inline void *slob_first_use(struct kmem_cache *s, void *object)
 {
@@ -107,7 +218,7 @@ static __always_inline void *slob_first_use(struct kmem_cache *s, void *object)
 	return object;
 }
 
-/* @object has just been taken from one of our slabs. */
+/* Make ready an object that has just been taken from a slab, as KFENCE's objects are not. */
 static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, gfp_t gfp)
 {
 	bool zero = slab_want_init_on_alloc(gfp, s);
@@ -115,8 +226,8 @@ static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, 
 	if (slob_is_debugged(s))
 		slob_debug_alloc(s, object);
 	/*
-	 * The link is all that was written since the slot was wiped. A hardened
-	 * one would give away the secret, and marks the object as free.
+	 * With init_on_free, the link is all that was written since the object was wiped.
+	 * A hardened link would give away the secret, and marks the object as free.
 	 */
 	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) || slab_want_init_on_free(s))
 		memset(object + s->link_offset, 0, sizeof(void *));
@@ -129,25 +240,23 @@ static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, 
 	return object;
 }
 
-/* @object is NULL if the allocation failed. Returns NULL if it fails here. */
+/* @object is NULL if the allocation failed. If its cgroup refuses it, free it and return NULL. */
 static __always_inline void *slob_post_alloc_hook(struct kmem_cache *s, void *object, gfp_t gfp,
-						  struct slob_call call, struct obj_cgroup *cgroup)
+						  struct slob_call call, struct obj_cgroup *objcg)
 {
 	gfp &= gfp_allowed_mask;
 	if (object) {
 		kmemleak_alloc_recursive(object, s->object_size, 1, s->flags, gfp);
 		slob_tag_alloc(s, object, gfp);
 	}
-#ifdef CONFIG_MEMCG
-	if (unlikely(!slob_charge_after(s, call.lru, gfp, cgroup, object))) {
+	if (unlikely(!slob_charge_after(s, call.lru, gfp, objcg, object))) {
 		slob_free(virt_to_slab(object), object);
 		return NULL;
 	}
-#endif
 	return object;
 }
 
-/* @object is NULL if the allocation failed. */
+/* kmalloc() has served @request bytes with @object, which is NULL if it failed. */
 static __always_inline void slob_kmalloc_hook(struct kmem_cache *s, void *object, size_t request)
 {
 	if (!is_kfence_address(object))
@@ -161,18 +270,19 @@ static __always_inline void slob_wipe(struct kmem_cache *s, void *object)
 		memset(object, 0, s->inuse);
 }
 
-/* Returns whether @object goes back to its slab now. init_on_free needs @may_wipe. */
-static __always_inline bool slob_free_hook(struct kmem_cache *s, struct slab *page, void *object,
+/*
+ * Returns whether @object goes back to its slab now. Only a caller that knows
+ * init_on_free to be off may pass false for @may_wipe.
+ */
+static __always_inline bool slob_free_hook(struct kmem_cache *s, struct slab *slab, void *object,
 					   bool may_wipe)
 {
 	slob_check_context();
-	if (unlikely(!slob_check_free(s, page, object)))
+	if (unlikely(!slob_check_free(s, slab, object)))
 		return false;
 
-#ifdef CONFIG_MEMCG
-	slob_uncharge(s, page, object);
-#endif
-	slob_tag_free(s, page, object);
+	slob_uncharge(s, slab, object);
+	slob_tag_free(s, slab, object);
 	slob_record_free(object);
 	kmemleak_free_recursive(object, s->flags);
 	debug_check_no_locks_freed(object, s->object_size);
@@ -182,20 +292,11 @@ static __always_inline bool slob_free_hook(struct kmem_cache *s, struct slab *pa
 		return false;
 
 	slob_usage_free(s, object);
-	if (IS_ENABLED(CONFIG_KASAN) && slob_kasan_keeps(s, object))
+	if (slob_kasan_keeps(s, object))
 		return false;
 	if (!IS_ENABLED(CONFIG_KASAN) && may_wipe)
 		slob_wipe(s, object);
 	return !slob_is_debugged(s) || slob_debug_free(s, object);
-}
-
-/* @page has become a slab of @s, and none of its slots has been handed out. */
-static __always_inline void slob_new_slab_hook(struct kmem_cache *s, struct slab *page)
-{
-	if (IS_ENABLED(CONFIG_KASAN))
-		slob_kasan_new_slab(s, page);
-	if (slob_is_debugged(s))
-		slob_debug_new_slab(s, page);
 }
 
 #endif /* MM_SLOB_HOOKS_H */

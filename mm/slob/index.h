@@ -1,65 +1,94 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Segregated SLOB: how cgroups, allocation profiling and KASAN find their way
- * around a slab. mm/slab.h includes this once it has defined slab_address().
- *
- * They keep one vector for each page, so the objects of a shared page are
- * numbered by the granule in which they start.
+ * Segregated SLOB: from an address to the number of its slot, for the allocator
+ * and for the rest of mm. mm/slab.h includes this once it has defined slab_address().
  */
 #ifndef MM_SLOB_INDEX_H
 #define MM_SLOB_INDEX_H
 
 #include <linux/kfence.h>
 
-extern struct kmem_cache *slob_shared;	/* owns the shared pages; NULL if sharing is off */
+#include "granule.h"
 
-unsigned int slob_shared_index(const struct slab *page, const void *object);
-
-static __always_inline bool slob_is_shared(const struct slab *page)
+#ifdef SLOB_DIVIDES_OFTEN
+static inline void slob_init_division(struct kmem_cache *s)
 {
-	return SLOB_SHARING && page->slab_cache == slob_shared;
+	s->reciprocal_size = reciprocal_value(s->size);
 }
 
 static __always_inline unsigned int slob_slot_number(const struct kmem_cache *s, u32 offset)
 {
-#ifdef SLOB_DIVIDES_OFTEN
 	return reciprocal_divide(offset, s->reciprocal_size);
-#else
-	return offset / s->size;
-#endif
 }
+#else
+static inline void slob_init_division(struct kmem_cache *s) {}
 
-/* From the start of a slot to its object. */
+static __always_inline unsigned int slob_slot_number(const struct kmem_cache *s, u32 offset)
+{
+	return offset / s->size;
+}
+#endif
+
+/* The distance from the start of a slot to its object: slab_debug's left red zone. */
 static __always_inline unsigned int slob_left_pad(const struct kmem_cache *s)
 {
 	return IS_ENABLED(CONFIG_SLOB_DEBUG) && (s->flags & SLAB_RED_ZONE) ? s->align : 0;
 }
 
-/* @object may point into the middle of one. */
-static inline unsigned int obj_to_index(const struct kmem_cache *s, const struct slab *page,
+#ifdef CONFIG_SLOB_SHARING
+/* The cache that owns the shared pages. NULL if slab_nomerge has turned sharing off. */
+extern struct kmem_cache *slob_shared;
+
+struct kmem_cache *slab_cache_of(struct slab *slab, const void *object);
+struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size);
+
+static __always_inline bool slob_is_shared(const struct slab *slab)
+{
+	return slab->slab_cache == slob_shared;
+}
+#else
+#define slob_shared			((struct kmem_cache *)NULL)
+#define slob_is_shared(...)		false
+#define slab_cache_of(slab, ...)	((slab)->slab_cache)
+#define kmalloc_finer_class(s, ...)	(s)
+#endif
+
+#if defined(CONFIG_SLOB_DEBUG) || defined(CONFIG_MEMCG) || defined(CONFIG_MEM_ALLOC_PROFILING) || \
+	defined(CONFIG_KASAN) || defined(CONFIG_KFENCE)
+unsigned int slob_shared_index(const struct slab *slab, const void *object);
+
+/*
+ * Memory cgroups keep one vector for each struct slab. So the objects of a shared
+ * page, whatever their caches, are numbered by the granule in which they start.
+ * @object may point into the middle of an object.
+ */
+static inline unsigned int obj_to_index(const struct kmem_cache *s, const struct slab *slab,
 					const void *object)
 {
 	if (is_kfence_address(object))
 		return 0;
-	if (IS_ENABLED(CONFIG_MEMCG) && slob_is_shared(page))
-		return slob_shared_index(page, object);
-	return slob_slot_number(s, object - slab_address(page));
+	if (IS_ENABLED(CONFIG_MEMCG) && slob_is_shared(slab))
+		return slob_shared_index(slab, object);
+	return slob_slot_number(s, object - slab_address(slab));
 }
 
-static inline int objs_per_slab(const struct kmem_cache *s, const struct slab *page)
+static inline int objs_per_slab(const struct kmem_cache *s, const struct slab *slab)
 {
-	if (is_kfence_address(slab_address(page)))
+	if (is_kfence_address(slab_address(slab)))
 		return 1;
-	return slab_size(page) / (slob_is_shared(page) ? SLOB_GRANULE : s->size);
+	return slab_size(slab) / (slob_is_shared(slab) ? SLOB_GRANULE : s->size);
 }
+#endif
 
-/* For KASAN, which turns sharing off. */
-static inline void *nearest_obj(struct kmem_cache *s, const struct slab *page, const void *address)
+#ifdef CONFIG_KASAN
+/* KASAN turns shared pages and red zones off, so slot n starts at n * size. */
+static inline void *nearest_obj(struct kmem_cache *s, const struct slab *slab, const void *address)
 {
-	unsigned int slot = min_t(unsigned int, obj_to_index(s, page, address),
-				  objs_per_slab(s, page) - 1);
+	unsigned int slot = min_t(unsigned int, obj_to_index(s, slab, address),
+				  objs_per_slab(s, slab) - 1);
 
-	return slab_address(page) + slot * s->size;
+	return slab_address(slab) + slot * s->size;
 }
+#endif
 
 #endif /* MM_SLOB_INDEX_H */

@@ -7,19 +7,27 @@
 #include <linux/kasan.h>
 #include <linux/rcupdate.h>
 
-#include "slob.h"
 #include "hooks.h"
+#include "compat/kasan.h"
 
-/* A report may read the record of a slot that has never been used. */
-void slob_kasan_new_slab(struct kmem_cache *s, struct slab *page)
+/**
+ * slob_kasan_new_slab() - poison a new slab, and clear KASAN's record in each slot
+ * @s: the cache
+ * @slab: the slab
+ *
+ * A report may read the record of a slot that has never been used.
+ *
+ * Context: No allocator lock held, and no slot handed out yet.
+ */
+void slob_kasan_new_slab(struct kmem_cache *s, struct slab *slab)
 {
 	int slot;
 
-	kasan_poison_slab(page);
-	for (slot = 0; slot < objs_per_slab(s, page); slot++) {
-		void *object = slab_address(page) + slot * s->size;
+	kasan_poison_slab(slab);
+	for (slot = 0; slot < objs_per_slab(s, slab); slot++) {
+		void *object = slab_address(slab) + slot * s->size;
 
-		/* Only the modes with tags would return another pointer. */
+		/* Only KASAN's tag-based modes would return another pointer. */
 		WARN_ON_ONCE(kasan_init_slab_obj(s, object) != object);
 	}
 }
@@ -60,7 +68,14 @@ static bool slob_delay_free(void *object)
 }
 #endif
 
-/* If this returns true, @object comes back through ___cache_free() or never. */
+/**
+ * slob_kasan_keeps() - let KASAN check a free, and take the object into quarantine
+ * @s: the cache
+ * @object: the object, which is wiped here for init_on_free
+ *
+ * Context: The free hook.
+ * Return: True if @object comes back through ___cache_free(), or never.
+ */
 bool slob_kasan_keeps(struct kmem_cache *s, void *object)
 {
 	bool has_readers = s->flags & SLAB_TYPESAFE_BY_RCU;
@@ -75,9 +90,4 @@ void ___cache_free(struct kmem_cache *s, void *object, unsigned long caller)
 {
 	if (!slob_is_debugged(s) || slob_debug_free(s, object))
 		slob_free_unhooked(object);
-}
-
-bool __kmem_cache_empty(struct kmem_cache *s)
-{
-	return !slob_has_slabs(s);
 }

@@ -1,88 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Segregated SLOB: the entry points that only one kernel line asks for.
+ * Segregated SLOB: kmalloc() and kfree(). A block of up to two pages is an object of
+ * a kmalloc cache, and a larger one comes straight from the page allocator.
  */
 
 #include <linux/export.h>
-#include <linux/init.h>
-#include <linux/mm.h>
 
 #include "../internal.h"
-#include "slob.h"
 #include "hooks.h"
 
 #include <trace/events/kmem.h>
 
-#ifdef SLOB_LINUX_6_12
-
-slab_flags_t kmem_cache_flags(slab_flags_t flags, const char *name)
-{
-	return slob_cache_flags(flags, name);
-}
-
-int do_kmem_cache_create(struct kmem_cache *s, const char *name, unsigned int size,
-			 struct kmem_cache_args *args, slab_flags_t flags)
-{
-	int link_offset = args->use_freeptr_offset ? args->freeptr_offset : SLOB_LINK_ANYWHERE;
-
-	s->name = name;
-	s->object_size = size;
-	s->align = args->align;
-	s->ctor = args->ctor;
-#ifdef CONFIG_HARDENED_USERCOPY
-	s->useroffset = args->useroffset;
-	s->usersize = args->usersize;
-#endif
-	return slob_init_cache(s, flags, link_offset);
-}
-
-/* 6.12 leaves all of kmalloc() to the allocator. */
-
+#ifndef SLAB_COMMON_HAS_KMALLOC
 static void slob_account_large(struct folio *folio, long bytes)
 {
 	lruvec_stat_mod_folio(folio, NR_SLAB_UNRECLAIMABLE_B, bytes);
 }
-
-#ifdef CONFIG_MEMCG
-static bool slob_charge_large(struct folio *folio, gfp_t gfp)
-{
-	bool charged;
-
-	if (folio_memcg_kmem(folio))
-		return true;
-	/* The statistics go by the cgroup of the folio, which is about to change. */
-	slob_account_large(folio, -(long)folio_size(folio));
-	charged = !__memcg_kmem_charge_page(folio_page(folio, 0), gfp, folio_order(folio));
-	slob_account_large(folio, folio_size(folio));
-	return charged;
-}
-
-static bool slob_charge_late(void *object, gfp_t gfp)
-{
-	struct slab *page = virt_to_slab(object);
-	struct slabobj_ext *vector;
-	struct kmem_cache *s;
-
-	if (!page)
-		return slob_charge_large(virt_to_folio(object), gfp);
-
-	s = slab_cache_of(page, object);
-	vector = slab_obj_exts(page);
-	if (slob_is_never_charged(s) || (vector && vector[obj_to_index(s, page, object)].objcg))
-		return true;
-	return __memcg_slab_post_alloc_hook(s, NULL, gfp, 1, &object);
-}
-#endif
-
-bool kmem_cache_charge(void *object, gfp_t gfp)
-{
-#ifdef CONFIG_MEMCG
-	if (memcg_kmem_online())
-		return slob_charge_late(object, gfp);
-#endif
-	return true;
-}
-EXPORT_SYMBOL(kmem_cache_charge);
 
 static void *slob_kmalloc_large(size_t size, gfp_t gfp, int node, unsigned long caller)
 {
@@ -93,7 +26,7 @@ static void *slob_kmalloc_large(size_t size, gfp_t gfp, int node, unsigned long 
 	if (unlikely(gfp & GFP_SLAB_BUG_MASK))
 		gfp = kmalloc_fix_flags(gfp);
 
-	page = slob_alloc_pages_noprof(gfp | __GFP_COMP, order, node);
+	page = __slob_alloc_pages(gfp | __GFP_COMP, order, node);
 	if (page) {
 		slob_account_large(page_folio(page), PAGE_SIZE << order);
 		block = kasan_kmalloc_large(page_address(page), size, gfp);
@@ -104,6 +37,12 @@ static void *slob_kmalloc_large(size_t size, gfp_t gfp, int node, unsigned long 
 	return block;
 }
 
+/**
+ * slob_free_large() - free a kmalloc block that is in no slab
+ * @object: the block
+ *
+ * Context: As kfree().
+ */
 void slob_free_large(void *object)
 {
 	struct folio *folio = virt_to_folio(object);
@@ -192,74 +131,4 @@ void kfree(const void *object)
 	slob_free_any((void *)object);
 }
 EXPORT_SYMBOL(kfree);
-
-#else /* Linux 6.1 */
-
-slab_flags_t kmem_cache_flags(unsigned int object_size, slab_flags_t flags, const char *name)
-{
-	return slob_cache_flags(flags, name);
-}
-
-int __kmem_cache_create(struct kmem_cache *s, slab_flags_t flags)
-{
-	/* The kmalloc caches come with a window, which would bar merging into them. */
-	if (!IS_ENABLED(CONFIG_HARDENED_USERCOPY))
-		s->usersize = 0;
-	return slob_init_cache(s, flags, SLOB_LINK_ANYWHERE);
-}
-
-/* The common kmalloc() and kfree() end in these two. */
-void *__kmem_cache_alloc_node(struct kmem_cache *s, gfp_t gfp, int node, size_t size,
-			      unsigned long caller)
-{
-	void *object = slob_alloc(s, gfp, node, slob_call(size, NULL));
-
-	slob_kmalloc_hook(s, object, size);
-	return object;
-}
-
-void __kmem_cache_free(struct kmem_cache *s, void *object, unsigned long caller)
-{
-	slob_free(virt_to_slab(object), object);
-}
-
-/* We have one shrinker, and it is never unregistered. */
-struct shrinker * __init slob_shrinker_alloc(unsigned int flags, const char *name)
-{
-	static struct shrinker shrinker;
-
-	shrinker.flags = flags;
-	return prealloc_shrinker(&shrinker, "%s", name) ? NULL : &shrinker;
-}
-
-#ifdef CONFIG_SLOB_SLABINFO
-/* There are no statistics to append to a row, and no tunables to write. */
-void slabinfo_show_stats(struct seq_file *m, struct kmem_cache *s)
-{
-}
-
-ssize_t slabinfo_write(struct file *file, const char __user *buffer, size_t count, loff_t *pos)
-{
-	return -EINVAL;
-}
-#endif
-
-#endif
-
-/* Within 6.12.y, this moved to the common code. */
-#ifdef SLAB_ALLOCATOR_MAKES_ALIASES
-struct kmem_cache *__kmem_cache_alias(const char *name, unsigned int size, unsigned int align,
-				      slab_flags_t flags, void (*ctor)(void *))
-{
-	struct kmem_cache *s = find_mergeable(size, align, flags, name, ctor);
-
-	if (!s)
-		return NULL;
-
-	/* Zeroing goes by object_size, which has to cover the newcomer too. */
-	if (size > s->object_size)
-		s->object_size = size;
-	s->refcount++;
-	return s;
-}
 #endif

@@ -1,60 +1,124 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Segregated SLOB: the lists and counters of a slob_node. All of these need its
- * lock.
- */
+/* Segregated SLOB: the free slots of a slab, and the lists and counters of its node. */
 #ifndef MM_SLOB_NODE_H
 #define MM_SLOB_NODE_H
 
 #include <linux/list.h>
+#include <linux/lockdep.h>
 
-#include "slob.h"
+#include "hooks.h"
 
-/* Set in slob_slab.inuse while a CPU has the slab, which thus never seems empty. */
+/**
+ * struct slob_slot - a slot that has just been taken
+ * @object: its object, or NULL if there was no free slot
+ * @unconstructed: the slot is fresh, so the constructor has yet to run
+ * @damaged: the free link in the object failed its check
+ *
+ * Context: Filled in under a lock, and acted on once that lock is dropped.
+ */
+struct slob_slot {
+	void *object;
+	bool unconstructed;
+	bool damaged;
+};
+
+static __always_inline void *slob_get_link(const struct kmem_cache *s, void *object)
+{
+	return (void *)slob_decode_link(s, object, *(unsigned long *)(object + s->link_offset));
+}
+
+static __always_inline void slob_set_link(const struct kmem_cache *s, void *object, void *next)
+{
+	*(unsigned long *)(object + s->link_offset) =
+		slob_encode_link(s, object, (unsigned long)next);
+}
+
+/*
+ * The free object after @object. A damaged link ends the list. The slots behind it
+ * are lost until their slab is empty, or for good if a per-CPU bin had them.
+ */
+static __always_inline void *slob_follow_link(const struct kmem_cache *s, void *object,
+					      bool *damaged)
+{
+	void *next = slob_get_link(s, object);
+
+	if (slob_is_checked(s) && unlikely(!slob_link_is_sane(s, object, next))) {
+		*damaged = true;
+		return NULL;
+	}
+	return next;
+}
+
+/* The offset of the fresh object that is handed out when it leaves @left fresh slots behind. */
+static __always_inline unsigned int slob_fresh_offset(const struct kmem_cache *s,
+						      const struct slob_desc *desc,
+						      unsigned int left)
+{
+	return slob_shuffle(s, desc, left) * s->size + slob_left_pad(s);
+}
+
+static __always_inline void *slob_fresh_slot(const struct kmem_cache *s,
+					     const struct slob_desc *desc, unsigned int left)
+{
+	return slob_first_slot(desc) + slob_fresh_offset(s, desc, left);
+}
+
+/* Set in slob_desc.inuse while a CPU has borrowed the slab, which thus never seems empty. */
 #define SLOB_LENT	(SLOB_MAX_SLOTS + 1)
 
-static __always_inline bool slob_is_lent(const struct slob_slab *slab)
+static __always_inline bool slob_is_lent(const struct slob_desc *desc)
 {
-	return IS_ENABLED(CONFIG_SLOB_PERCPU) && (slab->inuse & SLOB_LENT);
+	return IS_ENABLED(CONFIG_SLOB_PERCPU) && (desc->inuse & SLOB_LENT);
 }
 
-static __always_inline bool slob_is_full(const struct slob_slab *slab)
+static __always_inline bool slob_is_full(const struct slob_desc *desc)
 {
-	return !slab->freelist && !slab->fresh;
+	return !desc->freelist && !desc->fresh;
 }
 
-static __always_inline bool slob_is_reserve(const struct slob_slab *slab)
+static __always_inline bool slob_is_reserve(const struct slob_desc *desc)
 {
-	return !slob_is_small(slab) && slab_test_pfmemalloc(slob_page(slab));
+	return !slob_is_small(desc) && slab_test_pfmemalloc(slob_desc_slab(desc));
 }
 
-/* At the head: a slab that was just full is the best one to fill again. */
-static __always_inline void slob_list_slab(struct slob_node *n, struct slob_slab *slab)
+/* List a slab at the head: one that was full until now is the best to fill again. */
+static __always_inline void slob_list_slab(struct slob_node *n, struct slob_desc *desc)
 {
-	list_add(&slab->slab_list, slob_is_reserve(slab) ? &n->reserve : &n->partial);
+	lockdep_assert_held(&n->lock);
+	list_add(&desc->slab_list, slob_is_reserve(desc) ? &n->reserve : &n->partial);
 }
 
-/* @change slots have left @slab, or have come back if it is negative. */
-static __always_inline void slob_count_taken(struct slob_node *n, struct slob_slab *slab,
+/* A slab of @slots slots joins @n if @change is 1, and leaves it if @change is -1. */
+static inline void slob_count_slab(struct slob_node *n, const struct slob_desc *desc,
+				   unsigned int slots, long change)
+{
+	lockdep_assert_held(&n->lock);
+	n->nr_slabs += change;
+	slob_stat_add(n, nr_slots, change * slots);
+	if (!slob_is_small(desc))
+		slob_stat_add(n, nr_pages, change * (slob_bytes(desc) >> PAGE_SHIFT));
+	slob_usage_count_slab(n, desc, change);
+}
+
+/* @change slots have left the slab, or have come back if @change is negative. */
+static __always_inline void slob_count_taken(struct slob_node *n, struct slob_desc *desc,
 					     long change)
 {
-	slab->inuse += change;
-#ifdef CONFIG_SLOB_SLABINFO
-	n->nr_live += change;
-#endif
+	lockdep_assert_held(&n->lock);
+	desc->inuse += change;
+	slob_stat_add(n, nr_live, change);
 }
 
-/* Give back @count slots that are linked from @first to @last. */
+/* Give a slab back @count slots that are linked from @first to @last. */
 static __always_inline void slob_put(struct kmem_cache *s, struct slob_node *n,
-				     struct slob_slab *slab, void *first, void *last, long count)
+				     struct slob_desc *desc, void *first, void *last, long count)
 {
-	if (unlikely(slob_is_full(slab)) && !slob_is_lent(slab))
-		slob_list_slab(n, slab);
-	slob_set_link(s, last, slab->freelist);
-	slab->freelist = first;
-	slob_count_taken(n, slab, -count);
+	lockdep_assert_held(&n->lock);
+	if (unlikely(slob_is_full(desc)) && !slob_is_lent(desc))
+		slob_list_slab(n, desc);
+	slob_set_link(s, last, desc->freelist);
+	desc->freelist = first;
+	slob_count_taken(n, desc, -count);
 }
-
-void slob_retire(struct slob_node *n, struct slob_slab *slab);
 
 #endif /* MM_SLOB_NODE_H */

@@ -13,9 +13,9 @@
 #include <linux/mmzone.h>
 #include <linux/nodemask.h>
 
-#include "slob.h"
+#include "hooks.h"
 
-/* The nearest node that has a zone for @s within the task's own cpuset. */
+/* Take or grow on the nearest node that has a zone for @s within the task's own cpuset. */
 static void *slob_alloc_near(struct kmem_cache *s, gfp_t gfp, struct zonelist *zonelist)
 {
 	/* This is how slabs normally grow, so kswapd has to hear of it. */
@@ -32,7 +32,7 @@ static void *slob_alloc_near(struct kmem_cache *s, gfp_t gfp, struct zonelist *z
 	return NULL;
 }
 
-/* A free slot on any node that the page allocator could fall back to. */
+/* Take a free slot on any node that the page allocator could fall back to. */
 static void *slob_take_far(struct kmem_cache *s, gfp_t gfp, struct zonelist *zonelist)
 {
 	/* No cpuset confines the pages of an atomic request, or of one that may use reserves. */
@@ -52,6 +52,15 @@ static void *slob_take_far(struct kmem_cache *s, gfp_t gfp, struct zonelist *zon
 	return NULL;
 }
 
+/**
+ * slob_alloc_numa() - slob_alloc_slow() for a machine with several nodes
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @node: the wanted node, or NUMA_NO_NODE
+ *
+ * Context: No allocator lock held. Sleeps if @gfp allows it.
+ * Return: As slob_take().
+ */
 void *slob_alloc_numa(struct kmem_cache *s, gfp_t gfp, int node)
 {
 	struct zonelist *zonelist;
@@ -61,7 +70,7 @@ void *slob_alloc_numa(struct kmem_cache *s, gfp_t gfp, int node)
 			node = numa_mem_id();
 		if (node_state(node, N_NORMAL_MEMORY))
 			return slob_take(s, gfp, node) ?: slob_grow(s, gfp, node);
-		/* No slab can ever be there, and callers expect to be served anyway. */
+		/* No slab can ever be on a node without memory, and callers expect service. */
 		gfp &= ~__GFP_THISNODE;
 	}
 

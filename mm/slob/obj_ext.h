@@ -1,39 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Segregated SLOB: the vector in which memory cgroups and allocation profiling
- * keep a record for each object of a page. It is made at its first use.
+ * keep a record for each object of a struct slab. It is made at its first use.
  */
-#ifndef MM_SLOB_EXTENSION_H
-#define MM_SLOB_EXTENSION_H
+#ifndef MM_SLOB_OBJ_EXT_H
+#define MM_SLOB_OBJ_EXT_H
 
-#include "slob.h"
-
-#ifdef CONFIG_MEM_ALLOC_PROFILING
-void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp);
-void slob_tag_free(struct kmem_cache *s, struct slab *page, void *object);
+#ifdef SLAB_HAS_OBJCGS
+#include "compat/objcgs.h"
 #else
-static inline void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp) {}
-static inline void slob_tag_free(struct kmem_cache *s, struct slab *page, void *object) {}
+#define SLOB_OBJ_EXT_BYTES	sizeof(struct slabobj_ext)
+
+/* Without MEMCG, the page allocator leaves this word as it finds it. */
+static inline void slob_clear_obj_exts(struct slab *slab)
+{
+	slab->obj_exts = 0;
+}
+
+static inline void slob_free_obj_exts(struct slab *slab)
+{
+	struct slabobj_ext *obj_exts = slab_obj_exts(slab);
+
+	if (obj_exts) {
+		slob_clear_obj_exts(slab);
+		kfree(obj_exts);
+	}
+}
 #endif
 
-/* Accounted requests go to other kmalloc caches, so these never need a vector. */
-static inline bool slob_is_never_charged(const struct kmem_cache *s)
-{
-	slab_flags_t kinds = SLAB_KMALLOC | SLAB_ACCOUNT | SLAB_RECLAIM_ACCOUNT | SLAB_CACHE_DMA;
-
-	return (s->flags & kinds) == SLAB_KMALLOC;
-}
-
-/* Whether small slabs of @s go together with the vector of a shared page. */
-static inline bool slob_suits_shared_vector(const struct kmem_cache *s)
-{
-	if (!IS_ENABLED(CONFIG_MEMCG))
-		return true;
-	/* A vector that lay in a shared page could keep that very page alive. */
-	if (slob_is_never_charged(s))
-		return s->object_size != SLOB_GRANULES * SLOB_EXTENSION_BYTES;
-	/* There is one record for each granule. */
-	return s->size >= SLOB_GRANULE;
-}
-
-#endif /* MM_SLOB_EXTENSION_H */
+#endif /* MM_SLOB_OBJ_EXT_H */

@@ -1,127 +1,151 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Segregated SLOB: turning pages into slabs and back. No lock is held here.
- */
+/* Segregated SLOB: turning pages into slabs and back. */
 
 #include <linux/gfp.h>
-#include <linux/mm.h>
 #include <linux/rcupdate.h>
 
 #include "../internal.h"
-#include "slob.h"
-#include "hooks.h"
+#include "node.h"
 
-static void slob_account(struct slab *page, slab_flags_t flags, long bytes)
+static void slob_account(struct slab *slab, slab_flags_t flags, long bytes)
 {
 	enum node_stat_item item = NR_SLAB_UNRECLAIMABLE_B;
 
 	if (flags & SLAB_RECLAIM_ACCOUNT)
 		item = NR_SLAB_RECLAIMABLE_B;
-	mod_node_page_state(slab_pgdat(page), item, bytes);
+	mod_node_page_state(slab_pgdat(slab), item, bytes);
 }
 
-/* Without a node, the task's memory policy chooses one. */
-struct page *slob_alloc_pages_noprof(gfp_t gfp, unsigned int order, int node)
+/**
+ * __slob_alloc_pages() - get pages for a slab or for a large kmalloc block
+ * @gfp: flags for the page allocator
+ * @order: the order
+ * @node: the preferred node; with NUMA_NO_NODE the task's memory policy chooses
+ *
+ * Context: No allocator lock held. Sleeps if @gfp allows it.
+ * Return: The first page, or NULL.
+ */
+struct page *__slob_alloc_pages(gfp_t gfp, unsigned int order, int node)
 {
 	if (node == NUMA_NO_NODE)
 		return alloc_pages_noprof(gfp, order);
 	return alloc_pages_node_noprof(node, gfp, order);
 }
 
+/* Get pages of @order if that is easy, and otherwise the fewest that hold a slot. */
 static struct slab *slob_get_pages(struct kmem_cache *s, gfp_t gfp, unsigned int order, int node)
 {
 	unsigned int min_order = get_order(s->size);
 	gfp_t cache_gfp = slob_cache_gfp(s);
-	struct page *first = NULL;
+	struct page *page = NULL;
 	struct folio *folio;
-	struct slab *page;
+	struct slab *slab;
 
 	gfp &= (GFP_RECLAIM_MASK | GFP_CONSTRAINT_MASK) & gfp_allowed_mask;
 
 	if (order > min_order)
-		first = slob_alloc_pages(slob_optional_gfp(gfp) | cache_gfp, order, node);
-	if (!first)
-		first = slob_alloc_pages(gfp | cache_gfp, min_order, node);
-	if (!first)
-		return NULL;
-
-	folio = page_folio(first);
-	page = folio_slab(folio);
-	__folio_set_slab(folio);
-	/* The page allocator left this mark in the word that slab_list takes. */
-	if (page_is_pfmemalloc(first))
-		slab_set_pfmemalloc(page);
-	slob_clear_vector(page);
-	slob_account(page, s->flags, slab_size(page));
-	return page;
-}
-
-/* Returns a slab that has its cache and its kind set, and nothing else. */
-struct slob_slab *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
-{
-	int nid = nr_node_ids > 1 ? node : 0;
-	unsigned int granules = SLOB_GRANULES;
-	struct slob_slab *slab;
-	bool sparse = false;
-	struct slab *page;
-
-	/* If the page could come from elsewhere, each small slab would take a new one. */
-	if (SLOB_SHARING && s->may_share && (nr_node_ids == 1 || (gfp & __GFP_THISNODE))) {
-		granules = slob_next_granules(s, nid);
-		if (slob_seems_stocked(&slob_node(slob_shared, nid)->partial)) {
-			slab = slob_carve(s, granules, nid);
-			if (slab)
-				return slab;
-		}
-		sparse = granules < SLOB_GRANULES;
-	}
-
-	page = slob_get_pages(s, gfp, sparse ? 0 : s->order, node);
+		page = slob_alloc_pages(slob_optional_gfp(gfp) | cache_gfp, order, node);
+	if (!page)
+		page = slob_alloc_pages(gfp | cache_gfp, min_order, node);
 	if (!page)
 		return NULL;
-	/* In a shared page, the reserves would serve callers with no right to them. */
-	if (sparse && !slab_test_pfmemalloc(page))
-		return slob_carve_new(s, granules, page);
 
-	page->slab_cache = s;
-	page->small = false;
-	slob_new_slab_hook(s, page);
-	return &page->own;
+	folio = page_folio(page);
+	slab = folio_slab(folio);
+	__folio_set_slab(folio);
+	/* Save the page allocator's mark before slab_list overwrites the word that holds it. */
+	if (page_is_pfmemalloc(page))
+		slab_set_pfmemalloc(slab);
+	slob_clear_obj_exts(slab);
+	slob_account(slab, s->flags, slab_size(slab));
+	return slab;
 }
 
-static void slob_free_slab(struct slob_slab *slab)
+/**
+ * slob_new_slab() - make a slab for a cache, without adding it to a node
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @node: the preferred node, or NUMA_NO_NODE
+ *
+ * Context: No allocator lock held. Sleeps if @gfp allows it.
+ * Return: A descriptor in which only slab_cache and small are set, or NULL.
+ */
+struct slob_desc *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	slab_flags_t flags = slab->cache_flags;
-	struct slab *page = slob_is_small(slab) ? slob_uncarve(slab) : slob_page(slab);
+	unsigned int granules = 0;	/* set if the new page is to be shared */
+	struct slob_desc *desc = slob_try_gap(s, gfp, node, &granules);
+	struct slab *slab;
+
+	if (desc)
+		return desc;
+	slab = slob_get_pages(s, gfp, granules ? 0 : s->order, node);
+	if (!slab)
+		return NULL;
+	/* In a shared page, the reserves would serve callers with no right to them. */
+	if (granules && !slab_test_pfmemalloc(slab))
+		return slob_carve_new(s, granules, slab);
+
+	slab->slab_cache = s;
+	slab->small = false;
+	slob_kasan_new_slab(s, slab);
+	if (slob_is_debugged(s))
+		slob_debug_new_slab(s, slab);
+	return &slab->desc;
+}
+
+/**
+ * slob_retire() - take an empty slab out of its cache, ahead of slob_release_slab()
+ * @n: its node
+ * @desc: its descriptor
+ *
+ * Context: @n->lock held. The cache may be destroyed as soon as that is dropped.
+ */
+void slob_retire(struct slob_node *n, struct slob_desc *desc)
+{
+	lockdep_assert_held(&n->lock);
+	list_del(&desc->slab_list);
+	slob_count_slab(n, desc, slob_slots(desc), -1);
+	desc->cache_flags = desc->slab_cache->flags;
+}
+
+static void slob_free_slab(struct slob_desc *desc)
+{
+	slab_flags_t flags = desc->cache_flags;
+	struct slab *slab = slob_is_small(desc) ? slob_uncarve(desc) : slob_desc_slab(desc);
 	struct folio *folio;
 	unsigned int order;
 
-	if (!page)
-		return;
+	if (!slab)
+		return;	/* other small slabs still use the shared page */
 
-	folio = slab_folio(page);
-	order = slab_order(page);
-	slob_account(page, flags, -(long)slab_size(page));
-	slob_credit_reclaim(1UL << order);
+	folio = slab_folio(slab);
+	order = slab_order(slab);
+	slob_account(slab, flags, -(long)slab_size(slab));
+	mm_account_reclaimed_pages(1UL << order);
 
-	slob_free_vector(page);
-	page->slab_cache = NULL;
-	page->__page_index_and_private[1] = 0;
-	__slab_clear_pfmemalloc(page);
+	slob_free_obj_exts(slab);
+	slab->slab_cache = NULL;
+	slab->__page_private = 0;
+	__slab_clear_pfmemalloc(slab);
 	__folio_clear_slab(folio);
 	__free_pages(folio_page(folio, 0), order);
 }
 
 static void slob_free_slab_rcu(struct rcu_head *head)
 {
-	slob_free_slab(container_of(head, struct slob_slab, rcu_head));
+	slob_free_slab(container_of(head, struct slob_desc, rcu_head));
 }
 
-/* @slab is retired. Its cache may be gone by now and must not be touched. */
-void slob_release_slab(struct slob_slab *slab)
+/**
+ * slob_release_slab() - free a retired slab, after a grace period if it is type-safe
+ * @desc: its descriptor, whose cache may be gone and must not be touched
+ *
+ * Context: No allocator lock held. Does not sleep.
+ */
+void slob_release_slab(struct slob_desc *desc)
 {
-	if (slab->cache_flags & SLAB_TYPESAFE_BY_RCU)
-		call_rcu(&slab->rcu_head, slob_free_slab_rcu);
+	if (desc->cache_flags & SLAB_TYPESAFE_BY_RCU)
+		call_rcu(&desc->rcu_head, slob_free_slab_rcu);
 	else
-		slob_free_slab(slab);
+		slob_free_slab(desc);
 }

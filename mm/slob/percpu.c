@@ -24,52 +24,60 @@
 #include <linux/topology.h>
 
 #include "percpu.h"
-#include "node.h"
 
 /* Objects that go back to a slab under one hold of its lock. */
 #define SLOB_RETURN_BATCH	8
 
 DEFINE_PER_CPU_ALIGNED(struct slob_front, slob_fronts);
 
-static void slob_borrow(struct slob_bin *bin, struct slob_node *n, struct slob_slab *slab)
+/* Move all the free slots of a slab to @bin. */
+static void slob_borrow(struct slob_bin *bin, struct slob_node *n, struct slob_desc *desc)
 {
-	bin->count = slob_slots(slab) - (slab->inuse & ~SLOB_LENT);
-	bin->freelist = slab->freelist;
-	bin->fresh = slab->fresh;
-	slab->freelist = NULL;
-	slab->fresh = 0;
-	slab->inuse |= SLOB_LENT;
-	slob_count_taken(n, slab, bin->count);
+	lockdep_assert_held(&n->lock);
+	bin->count = slob_slots(desc) - (desc->inuse & ~SLOB_LENT);
+	bin->freelist = desc->freelist;
+	bin->fresh = desc->fresh;
+	desc->freelist = NULL;
+	desc->fresh = 0;
+	desc->inuse |= SLOB_LENT;
+	slob_count_taken(n, desc, bin->count);
 }
 
-/* @bin has run dry. Returns whether it has slots now. */
+/**
+ * slob_front_refill() - collect what other CPUs have freed to a bin's slab, or borrow another
+ * @bin: a bin that has no slot left
+ *
+ * Context: The lock of the bin's front held.
+ * Return: Whether the bin has slots now.
+ */
 bool slob_front_refill(struct slob_bin *bin)
 {
 	struct slob_node *n = slob_node(bin->cache, bin->nid);
-	struct slob_slab *slab = bin->slab;
+	struct slob_desc *desc = bin->desc;
 	unsigned long flags;
 
+	lockdep_assert_preemption_disabled();
 	raw_spin_lock_irqsave(&n->lock, flags);
-	if (!slab || !slab->freelist) {
-		if (slab)
-			slab->inuse &= ~SLOB_LENT;
-		slab = NULL;
+	if (!desc || !desc->freelist) {
+		if (desc)
+			desc->inuse &= ~SLOB_LENT;
+		desc = NULL;
 		if (unlikely(bin->nid != numa_mem_id())) {
-			/* Memory has come or gone, or the task has moved. */
+			/* The CPU's nearest memory has changed, or the task has moved. */
 			bin->nid = numa_mem_id();
 		} else if (!list_empty(&n->partial)) {
-			slab = list_first_entry(&n->partial, struct slob_slab, slab_list);
-			list_del(&slab->slab_list);
-			slab->bin = bin;
-			bin->first = slob_first_slot(slab);
+			desc = list_first_entry(&n->partial, struct slob_desc, slab_list);
+			list_del(&desc->slab_list);
+			desc->bin = bin;
+			bin->first = slob_first_slot(desc);
 		}
-		bin->slab = slab;
+		bin->desc = desc;
 	}
-	if (slab)
-		slob_borrow(bin, n, slab);
+	if (desc)
+		slob_borrow(bin, n, desc);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return slab;
+	return desc;
 }
 
 /*
@@ -79,15 +87,16 @@ bool slob_front_refill(struct slob_bin *bin)
  */
 static void *slob_return_slots(struct slob_bin *bin, struct slob_node *n)
 {
-	struct slob_slab *slab = bin->slab;
+	struct slob_desc *desc = bin->desc;
 	void *first = bin->freelist, *last = NULL, *next = first;
 	bool damaged = false;
 	int moved;
 
-	if (!slab->freelist) {
-		/* Neither list's end is known, but here none is needed. */
-		slab->freelist = bin->freelist;
-		slob_count_taken(n, slab, bin->fresh - bin->count);
+	lockdep_assert_held(&n->lock);
+	if (!desc->freelist) {
+		/* With nothing to append to it, the whole list moves without a walk. */
+		desc->freelist = bin->freelist;
+		slob_count_taken(n, desc, bin->fresh - bin->count);
 		bin->freelist = NULL;
 		bin->count = bin->fresh;
 		return NULL;
@@ -102,34 +111,41 @@ static void *slob_return_slots(struct slob_bin *bin, struct slob_node *n)
 		next = after;
 	}
 	if (moved)
-		slob_put(bin->cache, n, slab, first, last, moved);
+		slob_put(bin->cache, n, desc, first, last, moved);
 	bin->count -= moved;
 	bin->freelist = damaged ? NULL : next;
 	return damaged ? next : NULL;
 }
 
-/* @bin has only fresh slots left. Returns its slab if that is to be released. */
-static struct slob_slab *slob_return_slab(struct slob_bin *bin, struct slob_node *n)
+/* End the loan of a bin that has only fresh slots left. Returns the slab if it was retired. */
+static struct slob_desc *slob_return_slab(struct slob_bin *bin, struct slob_node *n)
 {
-	struct slob_slab *slab = bin->slab;
+	struct slob_desc *desc = bin->desc;
 
-	bin->slab = NULL;
-	slab->inuse &= ~SLOB_LENT;
-	slab->fresh = bin->fresh;
-	slob_count_taken(n, slab, -bin->fresh);
+	lockdep_assert_held(&n->lock);
+	bin->desc = NULL;
+	desc->inuse &= ~SLOB_LENT;
+	desc->fresh = bin->fresh;
+	slob_count_taken(n, desc, -bin->fresh);
 	bin->fresh = 0;
 	bin->count = 0;
-	if (!slob_is_full(slab))
-		list_add(&slab->slab_list, &n->partial);
-	if (slab->inuse || slab == n->spare)
+	if (!slob_is_full(desc))
+		list_add(&desc->slab_list, &n->partial);
+	if (desc->inuse || desc == n->spare)
 		return NULL;
-	slob_retire(n, slab);
-	return slab;
+	slob_retire(n, desc);
+	return desc;
 }
 
-/* What vacating a bin leaves to do once the front's lock is dropped. */
+/**
+ * struct slob_leftover - what vacating a bin leaves to do
+ * @empty: a retired slab to release, or NULL
+ * @damaged: an object whose free link failed its check and has to be reported, or NULL
+ *
+ * Context: Filled in under the front's lock, and acted on once that is dropped.
+ */
 struct slob_leftover {
-	struct slob_slab *empty;
+	struct slob_desc *empty;
 	void *damaged;
 };
 
@@ -138,7 +154,8 @@ static struct slob_leftover slob_vacate(struct slob_bin *bin)
 {
 	struct slob_leftover left = {};
 
-	if (bin->slab) {
+	lockdep_assert_preemption_disabled();
+	if (bin->desc) {
 		struct slob_node *n = slob_node(bin->cache, bin->nid);
 		unsigned long flags;
 
@@ -149,14 +166,15 @@ static struct slob_leftover slob_vacate(struct slob_bin *bin)
 			left.empty = slob_return_slab(bin, n);
 		raw_spin_unlock_irqrestore(&n->lock, flags);
 	}
-	if (!bin->slab)
+	if (!bin->desc)
 		WRITE_ONCE(bin->cache, NULL);
 	return left;
 }
 
 static void slob_finish(struct slob_leftover left)
 {
-	if (SLOB_CHECKS && left.damaged) {
+	if ((IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) || IS_ENABLED(CONFIG_SLOB_DEBUG)) &&
+	    left.damaged) {
 		struct kmem_cache *s = virt_to_slab(left.damaged)->slab_cache;
 
 		slob_report(s, left.damaged, "damaged free link");
@@ -165,12 +183,13 @@ static void slob_finish(struct slob_leftover left)
 		slob_release_slab(left.empty);
 }
 
-/* A bin that was used since the last round stays, as in a clock of pages. */
+/* Try to get @s a bin. One that was used since its last challenge stays, as in a clock of pages. */
 static struct slob_leftover slob_challenge(struct slob_front *front, struct kmem_cache *s)
 {
 	struct slob_leftover left = {};
 	struct slob_bin *bin;
 
+	lockdep_assert_preemption_disabled();
 	if (slob_find_bin(front, s, &bin))
 		return left;
 	if (!slob_find_bin(front, NULL, &bin))
@@ -190,7 +209,15 @@ static struct slob_leftover slob_challenge(struct slob_front *front, struct kmem
 	return left;
 }
 
-/* Only a sample of allocations comes here, so a cache bids as often as it is used. */
+/**
+ * slob_front_bid() - apply for a bin on this CPU
+ * @s: the cache
+ *
+ * A fixed share of the allocations without a bin comes here, so a cache bids as
+ * often as it is used.
+ *
+ * Context: No allocator lock held. Does not sleep.
+ */
 void slob_front_bid(struct kmem_cache *s)
 {
 	struct slob_leftover left = {};
@@ -202,7 +229,7 @@ void slob_front_bid(struct kmem_cache *s)
 	if (irqs_disabled())
 		return;
 
-	/* A dead CPU must not get a bin after it was drained. */
+	/* Stay on this CPU, or a dead one could get a bin after it was drained. */
 	front = get_cpu_ptr(&slob_fronts);
 	if (bit_spin_trylock(0, &front->lock)) {
 		left = slob_challenge(front, s);
@@ -212,16 +239,16 @@ void slob_front_bid(struct kmem_cache *s)
 	slob_finish(left);
 }
 
-/* Only @s, unless that is NULL, and only on @nid, unless that is NUMA_NO_NODE. */
+/* Whether @bin is in use for @s, or for any cache if that is NULL, on @nid or NUMA_NO_NODE. */
 static bool slob_bin_matches(const struct slob_bin *bin, const struct kmem_cache *s, int nid)
 {
 	struct kmem_cache *holder = READ_ONCE(bin->cache);
 
-	/* Callers without the lock want an estimate. */
+	/* slob_drain() holds the lock. The other callers say what a stale answer costs them. */
 	return holder && (!s || holder == s) && (nid == NUMA_NO_NODE || data_race(bin->nid) == nid);
 }
 
-/* Returns the number of slabs that it released. */
+/* Vacate the matching bins of @cpu. Returns the number of slabs that it released. */
 static unsigned long slob_drain(unsigned int cpu, struct kmem_cache *s, int nid)
 {
 	struct slob_front *front = per_cpu_ptr(&slob_fronts, cpu);
@@ -259,18 +286,37 @@ static unsigned long slob_drain_all(struct kmem_cache *s, int nid)
 	return released;
 }
 
-/* If nobody is using @s, then on return no front can reach it. */
+/**
+ * slob_front_drain_cache() - take back the slabs of one cache from all CPUs
+ * @s: the cache. If nobody is using it, then on return no front can reach it.
+ *
+ * Context: No allocator lock held. Not from an interrupt, since it waits for the fronts' locks.
+ */
 void slob_front_drain_cache(struct kmem_cache *s)
 {
 	slob_drain_all(s, NUMA_NO_NODE);
 }
 
+/**
+ * slob_front_drain_node() - take back the slabs of one node from all CPUs
+ * @nid: the node
+ *
+ * Context: As slob_front_drain_cache().
+ * Return: The number of slabs that were empty and have been released.
+ */
 unsigned long slob_front_drain_node(int nid)
 {
 	return slob_drain_all(NULL, nid);
 }
 
-/* The free slots in the fronts, which their nodes count as live. Exact while they rest. */
+/**
+ * slob_front_count() - count the free slots in the fronts, which the nodes count as taken
+ * @s: the cache
+ * @nid: the node, or NUMA_NO_NODE for all
+ *
+ * Context: Any. Takes no lock, since that would push a CPU off its fast path.
+ * Return: The count, which is exact while the fronts rest.
+ */
 unsigned long slob_front_count(const struct kmem_cache *s, int nid)
 {
 	unsigned long count = 0;
@@ -281,14 +327,22 @@ unsigned long slob_front_count(const struct kmem_cache *s, int nid)
 		for (i = 0; i < SLOB_BINS; i++) {
 			struct slob_bin *bin = &per_cpu_ptr(&slob_fronts, cpu)->bin[i];
 
-			/* Taking the lock would push the owner off its fast path. */
+			/* A stale count skews a statistic, which callers keep above zero. */
 			count += slob_bin_matches(bin, s, nid) ? data_race(bin->count) : 0;
 		}
 	}
 	return count;
 }
 
-bool slob_front_seems_stocked(int nid)
+/**
+ * slob_front_may_have_slabs() - tell the shrinker whether a CPU has a bin for a node
+ * @nid: the node
+ *
+ * Context: Any. Lockless: a stale answer costs a scan that finds nothing, or puts one off
+ * until the shrinker's next call.
+ * Return: Whether a bin is in use for @nid.
+ */
+bool slob_front_may_have_slabs(int nid)
 {
 	unsigned int cpu;
 	int i;

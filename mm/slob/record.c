@@ -11,7 +11,6 @@
 #include <linux/kernel.h>
 #include <linux/spinlock.h>
 
-#include "slob.h"
 #include "hooks.h"
 
 #define QEMU_DEBUG_PORT	0xe9
@@ -34,6 +33,12 @@ static __printf(1, 2) void slob_record(const char *format, ...)
 	raw_spin_unlock_irqrestore(&slob_record_lock, flags);
 }
 
+/**
+ * slob_record_cache() - write the line for a new cache
+ * @s: the cache, fully laid out
+ *
+ * Context: Any.
+ */
 void slob_record_cache(const struct kmem_cache *s)
 {
 	slob_record("C %lx %u %u -%s%s%s%s%s%s%s %.60s\n", (unsigned long)s, s->object_size,
@@ -42,19 +47,32 @@ void slob_record_cache(const struct kmem_cache *s)
 		    s->flags & (SLAB_CACHE_DMA | SLAB_CACHE_DMA32) ? "d" : "",
 		    s->link_offset < s->inuse ? "i" : "",
 		    s->flags & SLAB_KMALLOC ? "k" : "",
-		    s->flags & SLOB_KEEP_APART ? "n" : "",
+		    s->flags & SLOB_NO_MERGE ? "n" : "",
 		    s->flags & SLAB_RECLAIM_ACCOUNT ? "r" : "",
 		    s->flags & SLAB_TYPESAFE_BY_RCU ? "t" : "",
 		    s->name);
 }
 
-/* @request is 0 unless this is kmalloc(). */
+/**
+ * slob_record_alloc() - write the line for an allocation
+ * @s: the cache
+ * @object: the object, or NULL if the allocation failed
+ * @request: the size that kmalloc() was asked for, or 0 for any other call
+ *
+ * Context: Any.
+ */
 void slob_record_alloc(const struct kmem_cache *s, void *object, size_t request)
 {
 	if (object)
 		slob_record("A %lx %lx %zu\n", (unsigned long)object, (unsigned long)s, request);
 }
 
+/**
+ * slob_record_free() - write the line for a free
+ * @object: the object
+ *
+ * Context: Any, before the object can be allocated again.
+ */
 void slob_record_free(void *object)
 {
 	slob_record("F %lx\n", (unsigned long)object);

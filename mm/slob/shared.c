@@ -23,14 +23,11 @@
 
 #include <linux/bitops.h>
 #include <linux/export.h>
-#include <linux/init.h>
 #include <linux/list.h>
 #include <linux/printk.h>
 #include <linux/spinlock.h>
 
-#include "slob.h"
-#include "debug.h"
-#include "obj_ext.h"
+#include "hooks.h"
 
 #define SLOB_MIN_GRANULES	2
 
@@ -46,17 +43,44 @@
 
 struct kmem_cache *slob_shared __ro_after_init;
 
-bool slob_may_share(const struct kmem_cache *s)
+#ifdef CONFIG_MEMCG
+/* MEMCG bars merging with normal kmalloc caches only to keep charged objects out of their slabs. */
+static bool slob_unmerged_for_memcg(const struct kmem_cache *s)
+{
+	return slob_is_never_charged(s);
+}
+
+/* Whether small slabs of @s go together with the obj_exts vector of a shared page. */
+static bool slob_suits_shared_obj_exts(const struct kmem_cache *s)
+{
+	/* A vector that lay in a shared page could keep that very page alive. */
+	if (slob_is_never_charged(s))
+		return s->object_size != SLOB_GRANULES * SLOB_OBJ_EXT_BYTES;
+	/* The vector has one record for each granule. */
+	return s->size >= SLOB_GRANULE;
+}
+#else
+static bool slob_unmerged_for_memcg(const struct kmem_cache *s) { return false; }
+static bool slob_suits_shared_obj_exts(const struct kmem_cache *s) { return true; }
+#endif
+
+/**
+ * slob_init_sharing() - decide whether a cache may have small slabs
+ * @s: the cache, with its size and flags set
+ *
+ * Context: slab_mutex held, or early boot.
+ */
+void slob_init_sharing(struct kmem_cache *s)
 {
 	/* Zone, migrate type and accounting go by the page. */
 	slab_flags_t own_pages = SLAB_CACHE_DMA | SLAB_CACHE_DMA32 | SLAB_RECLAIM_ACCOUNT;
 
-	/* MEMCG bars merging with kmalloc only to keep charged objects out of its slabs. */
-	if (!IS_ENABLED(CONFIG_MEMCG) || !slob_is_never_charged(s))
-		own_pages |= SLOB_KEEP_APART | SLAB_NOLEAKTRACE;
+	if (!slob_unmerged_for_memcg(s))
+		own_pages |= SLOB_NO_MERGE | SLAB_NOLEAKTRACE;
 
-	return slob_shared && !(s->flags & own_pages) && s->size <= PAGE_SIZE - SLOB_GRANULE &&
-	       !slob_is_debugged(s) && slob_suits_shared_vector(s);
+	s->may_share = slob_shared && !(s->flags & own_pages) &&
+		       s->size <= PAGE_SIZE - SLOB_GRANULE && !slob_is_debugged(s) &&
+		       slob_suits_shared_obj_exts(s);
 }
 
 static unsigned int slob_small_slots(const struct kmem_cache *s, unsigned int granules)
@@ -73,10 +97,17 @@ static unsigned int slob_trim(const struct kmem_cache *s, unsigned int granules)
 	return max_t(unsigned int, granules, SLOB_MIN_GRANULES);
 }
 
-/* The length for the next slab of @s on @nid: a whole page once @s is dense. */
+/**
+ * slob_next_granules() - choose the length of a cache's next slab
+ * @s: the cache
+ * @nid: the node
+ *
+ * Context: Any.
+ * Return: A number of granules; SLOB_GRANULES once the cache has many slabs.
+ */
 unsigned int slob_next_granules(struct kmem_cache *s, int nid)
 {
-	/* A stale count only makes the slab a little longer or shorter. */
+	/* Lockless: a stale count only makes the slab a little longer or shorter. */
 	unsigned int nr_slabs = data_race(slob_node(s, nid)->nr_slabs);
 
 	if (nr_slabs >= SLOB_SPARSE_SLABS)
@@ -104,7 +135,7 @@ static u64 slob_map_bits(unsigned int first, unsigned int granules)
 /* The granules at which a slab of @s may start: see slob_lay_out_slot(). */
 static u64 slob_aligned_granules(const struct kmem_cache *s)
 {
-	/* Every first, second, fourth... No slot is as large as a page. */
+	/* Every granule, every second one, every fourth... No slot here fills a page. */
 	static const u64 every[] = {
 		0xffffffffffffffff, 0x5555555555555555, 0x1111111111111111,
 		0x0101010101010101, 0x0001000100010001, 0x0000000100000001,
@@ -128,176 +159,231 @@ static struct slob_small *slob_small_ending(void *page_start, unsigned int end)
 	return (struct slob_small *)(page_start + end * SLOB_GRANULE) - 1;
 }
 
-/* Keep the list of pages with room, and the count of free granules, in step. */
-static void slob_set_map(struct slob_node *n, struct slab *page, u64 map, long freed)
+/* Set the map of a shared page, and keep the list of pages with room and the counts in step. */
+static void slob_set_map(struct slob_node *n, struct slab *slab, u64 map, long freed)
 {
 	lockdep_assert_held(&n->lock);
-	list_del_init(&page->slab_list);
+	list_del_init(&slab->slab_list);
 	if (map && slob_has_room(map))
-		list_add(&page->slab_list, &n->partial);
-	page->granule_map = map;
-#ifdef CONFIG_SLOB_SLABINFO
-	n->nr_slots += freed;
-#endif
+		list_add(&slab->slab_list, &n->partial);
+	slab->granule_map = map;
+	slob_stat_add(n, nr_slots, freed);
 }
 
 static void slob_count_page(struct slob_node *n, long change)
 {
-#ifdef CONFIG_SLOB_SLABINFO
-	n->nr_pages += change;
-	n->nr_slots += change * SLOB_GRANULES;
-#endif
+	lockdep_assert_held(&n->lock);
+	slob_stat_add(n, nr_pages, change);
+	slob_stat_add(n, nr_slots, change * SLOB_GRANULES);
 }
 
-/* The run from @first is free for @granules, or for one slot if that is more. */
-static struct slob_slab *slob_carve_at(struct kmem_cache *s, struct slob_node *n, struct slab *page,
+/* Make a small slab at granule @first, which is free for @granules or for one slot if more. */
+static struct slob_desc *slob_carve_at(struct kmem_cache *s, struct slob_node *n, struct slab *slab,
 				       unsigned int first, unsigned int granules)
 {
 	struct slob_small *small;
 
+	lockdep_assert_held(&n->lock);
 	granules = slob_trim(s, granules);
-	small = slob_small_ending(slab_address(page), first + granules);
+	small = slob_small_ending(slab_address(slab), first + granules);
 	small->granules = granules;
 	small->slots = slob_small_slots(s, granules);
-	small->slab.slab_cache = s;
-	small->slab.small = true;
-	slob_set_map(n, page, page->granule_map | slob_map_bits(first, granules), -(long)granules);
-	return &small->slab;
+	small->desc.slab_cache = s;
+	small->desc.small = true;
+	slob_set_map(n, slab, slab->granule_map | slob_map_bits(first, granules), -(long)granules);
+	return &small->desc;
 }
 
-static struct slob_slab *slob_carve_in_gap(struct kmem_cache *s, struct slob_node *n,
-					   struct slab *page, unsigned int first,
+static struct slob_desc *slob_carve_in_gap(struct kmem_cache *s, struct slob_node *n,
+					   struct slab *slab, unsigned int first,
 					   unsigned int granules)
 {
-	u64 beyond = page->granule_map >> first;
+	u64 beyond = slab->granule_map >> first;
 	unsigned int gap = beyond ? __ffs64(beyond) : SLOB_GRANULES - first;
 
-	return slob_carve_at(s, n, page, first, min(gap, granules));
+	return slob_carve_at(s, n, slab, first, min(gap, granules));
 }
 
-/*
- * Take up to @granules from the first gap that holds a slot. Pages without one
- * go to the back of the queue, so that the next search sees others.
+/**
+ * slob_carve() - make a small slab in the first gap that holds a slot
+ * @s: the cache
+ * @granules: the most that the slab should take
+ * @nid: the node
+ *
+ * Pages without such a gap go to the back of the list, so that the next search sees others.
+ *
+ * Context: No allocator lock held. Looks at no more than SLOB_PROBES pages.
+ * Return: As slob_new_slab().
  */
-struct slob_slab *slob_carve(struct kmem_cache *s, unsigned int granules, int nid)
+struct slob_desc *slob_carve(struct kmem_cache *s, unsigned int granules, int nid)
 {
 	struct slob_node *n = slob_node(slob_shared, nid);
 	unsigned int least = slob_trim(s, SLOB_MIN_GRANULES);
 	u64 aligned = slob_aligned_granules(s);
-	struct slob_slab *slab = NULL;
+	struct slob_desc *desc = NULL;
 	unsigned long flags;
-	struct slab *page;
+	struct slab *slab;
 	int probes;
 
 	/* One page for each hold of the lock, to keep interrupts off for less long. */
-	for (probes = 0; probes < SLOB_PROBES && !slab; probes++) {
+	for (probes = 0; probes < SLOB_PROBES && !desc; probes++) {
 		raw_spin_lock_irqsave(&n->lock, flags);
-		page = list_first_entry_or_null(&n->partial, struct slab, slab_list);
-		if (page) {
-			u64 starts = slob_runs(page->granule_map, least) & aligned;
+		slab = list_first_entry_or_null(&n->partial, struct slab, slab_list);
+		if (slab) {
+			u64 starts = slob_runs(slab->granule_map, least) & aligned;
 
 			if (starts)
-				slab = slob_carve_in_gap(s, n, page, __ffs64(starts), granules);
+				desc = slob_carve_in_gap(s, n, slab, __ffs64(starts), granules);
 			else
-				list_move_tail(&page->slab_list, &n->partial);
+				list_move_tail(&slab->slab_list, &n->partial);
 		}
 		raw_spin_unlock_irqrestore(&n->lock, flags);
 	}
-	return slab;
+	return desc;
 }
 
-/* Make @page a shared page, with a first small slab. */
-struct slob_slab *slob_carve_new(struct kmem_cache *s, unsigned int granules, struct slab *page)
+/**
+ * slob_carve_new() - start a shared page, with a first small slab
+ * @s: the cache
+ * @granules: the length for the small slab
+ * @slab: a new page of order 0
+ *
+ * Context: No allocator lock held.
+ * Return: As slob_new_slab(), but never NULL.
+ */
+struct slob_desc *slob_carve_new(struct kmem_cache *s, unsigned int granules, struct slab *slab)
 {
-	struct slob_node *n = slob_node(slob_shared, slab_nid(page));
-	struct slob_slab *slab;
+	struct slob_node *n = slob_node(slob_shared, slab_nid(slab));
+	struct slob_desc *desc;
 	unsigned long flags;
 
-	INIT_LIST_HEAD(&page->slab_list);
-	page->granule_map = 0;
+	INIT_LIST_HEAD(&slab->slab_list);
+	slab->granule_map = 0;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
-	page->slab_cache = slob_shared;
+	slab->slab_cache = slob_shared;
 	slob_count_page(n, 1);
-	slab = slob_carve_at(s, n, page, 0, granules);
+	desc = slob_carve_at(s, n, slab, 0, granules);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return slab;
+	return desc;
 }
 
-/* Take back a retired small slab. Returns its page if that is now unused. */
-struct slab *slob_uncarve(struct slob_slab *slab)
+/**
+ * slob_uncarve() - give the granules of a retired small slab back to its page
+ * @desc: its descriptor
+ *
+ * Context: No allocator lock held.
+ * Return: The page if that is now unused and has to be freed, or NULL.
+ */
+struct slab *slob_uncarve(struct slob_desc *desc)
 {
-	unsigned int first = offset_in_page(slob_first_slot(slab)) / SLOB_GRANULE;
-	struct slob_small *small = slob_as_small(slab);
+	unsigned int first = offset_in_page(slob_first_slot(desc)) / SLOB_GRANULE;
+	struct slob_small *small = slob_as_small(desc);
 	unsigned int granules = small->granules;
-	struct slab *page = slob_page(slab);
-	struct slob_node *n = slob_node(slob_shared, slab_nid(page));
+	struct slab *slab = slob_desc_slab(desc);
+	struct slob_node *n = slob_node(slob_shared, slab_nid(slab));
 	unsigned long flags;
 	u64 map;
 
-	/* Links and old objects remain, and the hooks wipe no constructed or type-safe slot. */
+	/* Another cache comes next, and the hooks left links and type-safe objects unwiped. */
 	if (want_init_on_free() || want_init_on_alloc(0))
-		memset(slob_first_slot(slab), 0, slob_bytes(slab) - sizeof(*small));
+		memset(slob_first_slot(desc), 0, slob_bytes(desc) - sizeof(*small));
 
 	raw_spin_lock_irqsave(&n->lock, flags);
 	memset(small, 0, sizeof(*small));
-	map = page->granule_map & ~slob_map_bits(first, granules);
-	slob_set_map(n, page, map, granules);
+	map = slab->granule_map & ~slob_map_bits(first, granules);
+	slob_set_map(n, slab, map, granules);
 	if (!map) {
 		slob_count_page(n, -1);
-		/* Under the lock, for slob_small_info(). */
-		WRITE_ONCE(page->slab_cache, NULL);
+		/* Under the lock, so that slob_small_info() reads no map of a freed page. */
+		WRITE_ONCE(slab->slab_cache, NULL);
 	}
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 
-	return map ? NULL : page;
+	return map ? NULL : slab;
 }
 
-/* @object has to lie in a small slab that cannot go away. */
-struct slob_slab *slob_small_at(const struct slab *page, const void *object)
+/**
+ * slob_small_at() - find the small slab around an address
+ * @slab: the shared page
+ * @object: an address in a small slab that cannot go away
+ *
+ * Context: Any. Takes no lock.
+ * Return: The descriptor.
+ */
+struct slob_desc *slob_small_at(const struct slab *slab, const void *object)
 {
 	void *page_start = (void *)object - offset_in_page(object);
 	unsigned int granule = offset_in_page(object) / SLOB_GRANULE;
-	/* Tearing cannot touch our bits, and READ_ONCE() would assume 64-bit alignment. */
-	u64 ends = ~data_race(page->granule_map) >> granule;
+	/*
+	 * Lockless: only other slabs' bits can be stale or torn, and the search ends
+	 * before them. READ_ONCE() would assume that the map is aligned to 64 bits.
+	 */
+	u64 ends = ~data_race(slab->granule_map) >> granule;
 
-	return &slob_small_ending(page_start, granule + __ffs64(ends) + 1)->slab;
+	return &slob_small_ending(page_start, granule + __ffs64(ends) + 1)->desc;
+}
+
+/**
+ * slab_cache_of() - find the cache of an object, where common code would read slab->slab_cache
+ * @slab: virt_to_slab() of @object
+ * @object: a live object
+ *
+ * Context: Any. Takes no lock.
+ * Return: The cache.
+ */
+struct kmem_cache *slab_cache_of(struct slab *slab, const void *object)
+{
+	return slob_desc_of(slab, object)->slab_cache;
 }
 
 #if defined(CONFIG_PRINTK) || defined(SLOB_DIVIDES_OFTEN)
-/*
- * The object that @address points into, or NULL. Sets *@s unless @address is in
- * a gap. The answer is stable for a live object, or under the lock.
+/**
+ * slob_small_object() - find the object around any address in a shared page
+ * @slab: the shared page
+ * @address: the address
+ * @s: set to the cache of the small slab, unless @address is in a gap
+ *
+ * Context: The answer is stable for a live object, or under the lock of slob_shared's node.
+ * Return: The object, or NULL if @address is in no slot.
  */
-void *slob_small_object(const struct slab *page, const void *address, struct kmem_cache **s)
+void *slob_small_object(const struct slab *slab, const void *address, struct kmem_cache **s)
 {
 	u64 granule = BIT_ULL(offset_in_page(address) / SLOB_GRANULE);
 	struct slob_small *small;
 	unsigned long bytes;
 
-	/* As in slob_small_at(), other slabs' bits may change. */
-	if (slob_free_granules(data_race(page->granule_map)) & granule)
+	/* Lockless: as in slob_small_at(), the bits of a live object's slab cannot change. */
+	if (slob_free_granules(data_race(slab->granule_map)) & granule)
 		return NULL;
 
-	small = slob_as_small(slob_small_at(page, address));
+	small = slob_as_small(slob_small_at(slab, address));
 	bytes = small->granules * SLOB_GRANULE - sizeof(*small);
-	*s = small->slab.slab_cache;
+	*s = small->desc.slab_cache;
 	return slob_object_around(*s, (void *)small - bytes, bytes, address);
 }
 #endif
 
 #ifdef CONFIG_MEMCG
-unsigned int slob_shared_index(const struct slab *page, const void *object)
+/**
+ * slob_shared_index() - obj_to_index() for a shared page
+ * @slab: the shared page
+ * @object: an address in a live object
+ *
+ * Context: Any. Takes no lock.
+ * Return: The number of the granule in which the object starts.
+ */
+unsigned int slob_shared_index(const struct slab *slab, const void *object)
 {
 	struct kmem_cache *s;
 
-	return offset_in_page(slob_small_object(page, object, &s) ?: object) / SLOB_GRANULE;
+	return offset_in_page(slob_small_object(slab, object, &s) ?: object) / SLOB_GRANULE;
 }
 #endif
 
-/* That module calls the helpers of slob_index.h. */
-#if IS_MODULE(CONFIG_KFENCE_KUNIT_TEST)
+#if defined(CONFIG_KFENCE) && IS_MODULE(CONFIG_KFENCE_KUNIT_TEST)
+/* That test calls the inline helpers of index.h. */
 EXPORT_SYMBOL_GPL(slob_shared);
 #ifdef CONFIG_MEMCG
 EXPORT_SYMBOL_GPL(slob_shared_index);
@@ -305,27 +391,25 @@ EXPORT_SYMBOL_GPL(slob_shared_index);
 #endif
 
 #ifdef CONFIG_PRINTK
-/* Name the cache and the slot that info->kp_ptr points into, if there are any. */
-void slob_small_info(struct kmem_obj_info *info, struct slab *page)
+/**
+ * slob_small_info() - name the cache and the object that an address in a shared page is in
+ * @info: has the address in kp_ptr, and gets kp_slab_cache and kp_objp if there are any
+ * @slab: the page, which may be on its way out
+ *
+ * Context: Any, even an oops.
+ */
+void slob_small_info(struct kmem_obj_info *info, struct slab *slab)
 {
-	struct slob_node *n = slob_node(slob_shared, slab_nid(page));
+	struct slob_node *n = slob_node(slob_shared, slab_nid(slab));
 	unsigned long flags;
 
-	/* An oops may have struck under this very lock. */
+	/* An oops may have struck under this very lock. If another CPU has it, we say less. */
 	if (oops_in_progress && raw_spin_is_locked(&n->lock))
 		return;
 
 	raw_spin_lock_irqsave(&n->lock, flags);
-	if (READ_ONCE(page->slab_cache) == slob_shared)
-		info->kp_objp = slob_small_object(page, info->kp_ptr, &info->kp_slab_cache);
+	if (READ_ONCE(slab->slab_cache) == slob_shared)
+		info->kp_objp = slob_small_object(slab, info->kp_ptr, &info->kp_slab_cache);
 	raw_spin_unlock_irqrestore(&n->lock, flags);
 }
 #endif
-
-void __init slob_shared_init(void)
-{
-	slob_shared = slob_create_boot_cache("slob-shared", SLOB_GRANULE, SLAB_NO_USER_FLAGS);
-	/* Its objects are granules, whatever alignment the architecture gives real ones. */
-	slob_shared->size = SLOB_GRANULE;
-	kmem_cache->may_share = slob_may_share(kmem_cache);
-}

@@ -19,15 +19,14 @@
 #include <linux/init.h>
 #include <linux/kernel.h>
 
-#include "slob.h"
-#include "debug.h"
+#include "hooks.h"
 
 #define SLOB_STEPS_SHIFT	3	/* steps in an octave */
 #define SLOB_FINEST_SHIFT	3	/* bytes in the smallest step */
 #define SLOB_NR_CLASSES		((PAGE_SHIFT - SLOB_FINEST_SHIFT - SLOB_STEPS_SHIFT + 1) << \
 				 SLOB_STEPS_SHIFT)
 
-/* From 1, so that kmem_cache.finer_classes can say "none". */
+/* The tables of classes. They count from 1, so that kmem_cache.finer_classes can say "none". */
 enum slob_class_kind {
 	SLOB_NORMAL = 1,
 	SLOB_RECLAIMABLE,
@@ -55,15 +54,22 @@ static __always_inline struct kmem_cache **slob_class(enum slob_class_kind kind,
 	return &slob_classes[kind - 1L][slob_class_index(size)];
 }
 
-/* @s is the usual kmalloc cache for @size, which is not 0, or NULL early in boot. */
+/**
+ * kmalloc_finer_class() - refine the common code's choice of a kmalloc cache
+ * @s: the usual cache for @size, or NULL early in boot
+ * @size: the size that was asked for, which is not 0
+ *
+ * Context: Any. The tables are constant after boot.
+ * Return: The smallest class of the same kind as @s that holds @size, or else @s.
+ */
 struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size)
 {
-	if (!SLOB_SHARING || !s || !s->finer_classes)
+	if (!s || !s->finer_classes)
 		return s;
 	return *slob_class(s->finer_classes, size);
 }
 
-/* A class of the same kind as @usual, and named like it. */
+/* Create a class of @size bytes, of the same kind as @usual and named like it. */
 static struct kmem_cache * __init slob_new_class(enum slob_class_kind kind,
 						 struct kmem_cache *usual, unsigned int size)
 {
@@ -92,7 +98,7 @@ static void __init slob_refine(enum slob_class_kind kind, gfp_t gfp)
 	struct kmem_cache *class = NULL;
 	unsigned int size;
 
-	/* Downwards, so that a size that cannot be a class gets the next larger one. */
+	/* Largest first, so that a size that cannot be a class gets the next larger one. */
 	for (size = PAGE_SIZE; size; size -= 1U << slob_step_shift(size)) {
 		struct kmem_cache *usual = slob_kmalloc_cache(size, gfp);
 
@@ -103,16 +109,20 @@ static void __init slob_refine(enum slob_class_kind kind, gfp_t gfp)
 		*slob_class(kind, size) = class;
 	}
 
-	/* Upwards, and past each cache before it starts to answer with finer ones. */
+	/*
+	 * Smallest first. Setting ->finer_classes changes what the lookup returns for
+	 * this cache's sizes, so step past them before the next lookup.
+	 */
 	for (size = 1; size <= PAGE_SIZE; size = class->object_size + 1) {
 		class = slob_kmalloc_cache(size, gfp);
 		class->finer_classes = kind;
-		/* Dentries would merge into one, and lose the name that users look for. */
+		/* Bar merging, or a reclaimable cache would lose the name that users know. */
 		if (kind == SLOB_RECLAIMABLE)
 			class->refcount = -1;
 	}
 }
 
+#ifdef CONFIG_SLOB_DEBUG
 static bool __init slob_debug_needs_usual_classes(void)
 {
 	struct kmem_cache *s;
@@ -122,25 +132,28 @@ static bool __init slob_debug_needs_usual_classes(void)
 		if ((s->flags & SLAB_KMALLOC) && (s->flags & (SLOB_DEBUG_FLAGS | SLAB_FAILSLAB)))
 			return true;
 
-	/*
-	 * Early 6.12.y frees any skb head of this cache's size to this cache. For a
-	 * block of a finer class that works, but would be reported.
-	 */
-	return slob_cache_flags(0, "skbuff_small_head") & SLOB_DEBUG_FLAGS;
+	/* Freeing a block of a finer class to that cache works, but would be reported. */
+	return slob_cache_flags(0, SLOB_GETS_FOREIGN_FREES) & SLOB_DEBUG_FLAGS;
 }
+#else
+static bool __init slob_debug_needs_usual_classes(void) { return false; }
+#endif
 
+/**
+ * slob_create_finer_classes() - create the classes, and make kmalloc() use them
+ *
+ * Context: Early boot, once the usual kmalloc caches exist.
+ */
 void __init slob_create_finer_classes(void)
 {
-	if (IS_ENABLED(CONFIG_SLOB_DEBUG) && slob_debug_needs_usual_classes())
+	if (slob_debug_needs_usual_classes())
 		return;
 
 	slob_refine(SLOB_NORMAL, GFP_KERNEL);
 	slob_refine(SLOB_RECLAIMABLE, GFP_KERNEL | __GFP_RECLAIMABLE);
 	if (IS_ENABLED(CONFIG_ZONE_DMA))
 		slob_refine(SLOB_DMA, GFP_KERNEL | GFP_DMA);
-#ifdef CONFIG_MEMCG
-	/* Otherwise accounted requests get the normal caches. */
-	if (!mem_cgroup_kmem_disabled())
+	/* Without kernel memory accounting, accounted requests get the normal caches. */
+	if (IS_ENABLED(CONFIG_MEMCG) && !mem_cgroup_kmem_disabled())
 		slob_refine(SLOB_CGROUP, GFP_KERNEL_ACCOUNT);
-#endif
 }

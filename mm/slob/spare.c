@@ -17,33 +17,56 @@
 #include <linux/spinlock.h>
 
 #include "slob.h"
-#include "percpu.h"
 
-/*
- * Every slob_node with a spare is a holder, or is on its way to
- * slob_spare_admit(). A holder need not have a spare.
+/**
+ * struct slob_spares - the caches that may keep a spare on one NUMA node
+ * @lock: protects this structure, and keeps the holders' caches alive
+ * @next_victim: counts the evictions, which go round @holder
+ * @holder: every slob_node that has a spare, unless it is on its way to
+ *	    slob_spare_admit(). A holder need not have a spare.
+ *
+ * Context: @lock is taken with interrupts off.
  */
 struct slob_spares {
-	raw_spinlock_t lock;	/* also keeps the holders' caches alive */
+	raw_spinlock_t lock;
 	unsigned int next_victim;
 	struct slob_node *holder[SLOB_SPARES];
 };
 
 static struct slob_spares *slob_spares __ro_after_init;
 
+/* Leave @n without a spare. If the spare was empty, retire it and return it for release. */
+static noinline struct slob_desc *slob_drop_spare(struct slob_node *n)
+{
+	struct slob_desc *desc;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&n->lock, flags);
+	desc = n->spare;
+	n->spare = NULL;
+	if (desc && !desc->inuse)
+		slob_retire(n, desc);
+	else
+		desc = NULL;
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+
+	return desc;
+}
+
 /* Where @n is among the holders, or -1. */
 static int slob_spare_find(const struct slob_spares *spares, const struct slob_node *n)
 {
 	int i;
 
+	lockdep_assert_held(&spares->lock);
 	for (i = 0; i < SLOB_SPARES; i++)
 		if (spares->holder[i] == n)
 			return i;
 	return -1;
 }
 
-/* Give place @i to @n. Returns a slab to release once the lock is dropped. */
-static struct slob_slab *slob_spare_replace(struct slob_spares *spares, int i, struct slob_node *n)
+/* Make @n holder number @i. Returns a slab to release once the lock is dropped, or NULL. */
+static struct slob_desc *slob_spare_replace(struct slob_spares *spares, int i, struct slob_node *n)
 {
 	struct slob_node *evicted = spares->holder[i];
 
@@ -52,11 +75,17 @@ static struct slob_slab *slob_spare_replace(struct slob_spares *spares, int i, s
 	return evicted ? slob_drop_spare(evicted) : NULL;
 }
 
-/* @n, which is on node @nid, has begun to keep a spare. */
+/**
+ * slob_spare_admit() - make a node that has begun to keep a spare a holder, evicting another
+ * @n: the node, whose cache has a live object
+ * @nid: its number
+ *
+ * Context: No allocator lock held. Does not sleep.
+ */
 void slob_spare_admit(struct slob_node *n, int nid)
 {
 	struct slob_spares *spares = &slob_spares[nid];
-	struct slob_slab *slab = NULL;
+	struct slob_desc *desc = NULL;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&spares->lock, flags);
@@ -65,34 +94,43 @@ void slob_spare_admit(struct slob_node *n, int nid)
 
 		if (i < 0)
 			i = spares->next_victim++ % SLOB_SPARES;
-		slab = slob_spare_replace(spares, i, n);
+		desc = slob_spare_replace(spares, i, n);
 	}
 	raw_spin_unlock_irqrestore(&spares->lock, flags);
 
-	if (slab)
-		slob_release_slab(slab);
+	if (desc)
+		slob_release_slab(desc);
 }
 
-/* Release @n's spare. On return no other cache's eviction can reach @n. */
+/**
+ * slob_spare_forget() - release a node's spare, and put the node beyond the reach of evictions
+ * @n: the node
+ * @nid: its number
+ *
+ * Context: No allocator lock held. Does not sleep.
+ */
 void slob_spare_forget(struct slob_node *n, int nid)
 {
 	struct slob_spares *spares = &slob_spares[nid];
 	unsigned long flags;
-	struct slob_slab *slab;
+	struct slob_desc *desc;
 	int i;
 
 	raw_spin_lock_irqsave(&spares->lock, flags);
 	i = slob_spare_find(spares, n);
 	if (i >= 0)
 		WRITE_ONCE(spares->holder[i], NULL);
-	slab = slob_drop_spare(n);
+	desc = slob_drop_spare(n);
 	raw_spin_unlock_irqrestore(&spares->lock, flags);
 
-	if (slab)
-		slob_release_slab(slab);
+	if (desc)
+		slob_release_slab(desc);
 }
 
-/* All places or none: reclaim would round a count of 1 down to no scan. */
+/*
+ * Report SLOB_SPARES or 0, as reclaim would round a count of 1 down to no scan.
+ * Lockless: a stale holder costs a scan that finds nothing, or puts one off until the next call.
+ */
 static unsigned long slob_spares_count(struct shrinker *shrinker, struct shrink_control *sc)
 {
 	int i;
@@ -100,31 +138,36 @@ static unsigned long slob_spares_count(struct shrinker *shrinker, struct shrink_
 	for (i = 0; i < SLOB_SPARES; i++)
 		if (READ_ONCE(slob_spares[sc->nid].holder[i]))
 			return SLOB_SPARES;
-	return slob_front_seems_stocked(sc->nid) ? SLOB_SPARES : 0;
+	return slob_front_may_have_slabs(sc->nid) ? SLOB_SPARES : 0;
 }
 
 static unsigned long slob_spares_scan(struct shrinker *shrinker, struct shrink_control *sc)
 {
 	struct slob_spares *spares = &slob_spares[sc->nid];
-	/* First, since a spare may be lent to a CPU. */
+	/* Drain the fronts first, since a spare may be lent to a CPU. */
 	unsigned long flags, released = slob_front_drain_node(sc->nid);
-	struct slob_slab *slab;
+	struct slob_desc *desc;
 	int i;
 
 	for (i = 0; i < SLOB_SPARES; i++) {
 		raw_spin_lock_irqsave(&spares->lock, flags);
-		slab = slob_spare_replace(spares, i, NULL);
+		desc = slob_spare_replace(spares, i, NULL);
 		raw_spin_unlock_irqrestore(&spares->lock, flags);
 
-		if (slab) {
-			slob_release_slab(slab);
+		if (desc) {
+			slob_release_slab(desc);
 			released++;
 		}
 	}
 	return released ?: SHRINK_STOP;
 }
 
-/* Runs before the first object is freed. */
+/**
+ * slob_spares_init() - allocate the table of holders
+ *
+ * Context: Early boot, once kmalloc() works and before the first object is freed.
+ * Return: 0 or -ENOMEM.
+ */
 int __init slob_spares_init(void)
 {
 	int nid;
@@ -139,7 +182,7 @@ int __init slob_spares_init(void)
 
 static int __init slob_spares_register(void)
 {
-	struct shrinker *shrinker = slob_shrinker_alloc(SHRINKER_NUMA_AWARE, "slob-spares");
+	struct shrinker *shrinker = shrinker_alloc(SHRINKER_NUMA_AWARE, "slob-spares");
 
 	if (!shrinker)
 		return -ENOMEM;
@@ -149,7 +192,7 @@ static int __init slob_spares_register(void)
 	/* Spares cost nothing to make again: give them up at the first request. */
 	shrinker->seeks = 0;
 	shrinker->batch = 1;
-	slob_shrinker_register(shrinker);
+	shrinker_register(shrinker);
 	return 0;
 }
 subsys_initcall(slob_spares_register);

@@ -1,83 +1,83 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The structures of the segregated SLOB, as mm/slab.h shows them to the
- * common slab code.
- */
+/* Segregated SLOB: the structures that mm/slab.h shows to the common slab code. */
 #ifndef MM_SLOB_TYPES_H
 #define MM_SLOB_TYPES_H
 
 #include <linux/cache.h>
 #include <linux/kasan.h>
-#include <linux/list.h>
 #include <linux/mm_types.h>
-#include <linux/numa.h>
 #include <linux/reciprocal_div.h>
 #include <linux/spinlock_types.h>
-#include <linux/stddef.h>
 
-/*
- * In a shared page, caches are neighbours, a descriptor follows the objects,
- * and a slab has too few slots to shuffle. KASAN and profiling also expect one
- * cache in a page.
- */
-#define SLOB_SHARING	(!IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) &&	\
-			 !IS_ENABLED(CONFIG_SLAB_FREELIST_RANDOM) &&	\
-			 !IS_ENABLED(CONFIG_RANDOM_KMALLOC_CACHES) &&	\
-			 !IS_ENABLED(CONFIG_KASAN) &&			\
-			 !IS_ENABLED(CONFIG_MEM_ALLOC_PROFILING))
-
-/* A shared page is handed out in granules, one for each bit of its map. */
-#define SLOB_GRANULES	64
-#define SLOB_GRANULE	(PAGE_SIZE / SLOB_GRANULES)
-
-/* These work out which slot an address is in, on the fast path. */
-#if defined(CONFIG_MEMCG) || defined(CONFIG_MEM_ALLOC_PROFILING) || \
-	defined(CONFIG_SLAB_FREELIST_HARDENED) || defined(CONFIG_HARDENED_USERCOPY)
+#if defined(CONFIG_SLAB_FREELIST_HARDENED) || defined(CONFIG_HARDENED_USERCOPY) || \
+	defined(CONFIG_MEMCG) || defined(CONFIG_MEM_ALLOC_PROFILING)
+/* These options find the slot of an address on the fast path, so they avoid a division. */
 #define SLOB_DIVIDES_OFTEN
 #endif
 
-/*
- * Overlays the first struct page of every block that the allocator cuts up.
- * Other code peeks at two of these words without owning the page. Bit 0 of the
- * first (compound_head) and bits 0-1 of the third (mapping) have to stay clear,
- * which aligned pointers do.
+/**
+ * struct slab - overlay of the first struct page of the pages that hold slots
+ * @desc: the descriptor, a struct slob_desc, of a slab that has these pages to itself
+ * @slab_list: link in a list of the node; unused while the slab is full
+ * @rcu_head: delays the release of a SLAB_TYPESAFE_BY_RCU slab
+ * @slab_cache: the cache
+ * @freelist: slots that were used and have been freed
+ * @cache_flags: the cache's flags, once the slab is retired and the cache may be gone
+ * @inuse: number of slots that are taken
+ * @fresh: number of slots that have never been handed out
+ * @small: the descriptor lies in a shared page, and not in a struct slab
  *
- * Every slab is described by a struct slob_slab. A slab with pages of its own
- * has it here, and a small slab has it in the shared page (slob_shared.c).
+ * Other code reads two of these words without owning the page. Aligned pointers
+ * keep bit 0 of compound_head and bits 0-1 of mapping clear, as that code needs.
+ *
+ * Context: The node's lock protects @desc. @slab_cache is stable while an object lives.
  */
 struct slab {
+	/* private: */
 	unsigned long __page_flags;
+	/* public: */
 	union {
-		struct_group_tagged(slob_slab, own,
+		struct_group_tagged(slob_desc, desc,
 			union {
-				struct list_head slab_list;	/* unused while full */
-				struct slob_bin *bin;		/* while lent */
+				struct list_head slab_list;
 				struct rcu_head rcu_head;
+#ifdef CONFIG_SLOB_PERCPU
+				/** @bin: the per-CPU bin that has borrowed the slab */
+				struct slob_bin *bin;
+#endif
 			};
 			struct kmem_cache *slab_cache;
 			union {
-				void *freelist;		/* slots that were used and freed */
-				slab_flags_t cache_flags;	/* see slob_retire() */
+				void *freelist;
+				slab_flags_t cache_flags;
 			};
-			u16 inuse;			/* live objects */
-			u16 fresh:15;			/* slots never handed out */
+			u16 inuse;
+			u16 fresh:15;
 			u16 small:1;
 		);
+#ifdef CONFIG_SLOB_SHARING
 		struct {
+			/** @__list_and_cache: @slab_list and @slab_cache of a shared page */
 			unsigned long __list_and_cache[3];
-			union {
-				/* Of a shared page, whose cache is slob_shared. */
-				u64 granule_map __packed;	/* struct page is word-aligned */
-				unsigned long __page_index_and_private[2];
-			};
+			/** @granule_map: of a shared page; packed, as struct page is word-aligned */
+			u64 granule_map __packed;
 		};
+#endif
+		/* private: */
+		struct {
+			unsigned long __page_lru_to_index[4];
+			unsigned long __page_private;
+		};
+		/* public: */
 	};
+	/* private: */
 	unsigned int __page_type;
 	atomic_t __page_refcount;
 #ifdef CONFIG_SLAB_OBJ_EXT
-	unsigned long obj_exts;		/* see slob_extension.h */
-#elif defined(CONFIG_MEMCG)
-	unsigned long memcg_data;	/* the same, before there was SLAB_OBJ_EXT */
+	unsigned long obj_exts;		/* see obj_ext.h */
+#endif
+#if defined(CONFIG_MEMCG) && defined(SLAB_HAS_OBJCGS)
+	unsigned long memcg_data;	/* see compat/objcgs.h */
 #endif
 };
 
@@ -86,76 +86,113 @@ static_assert(offsetof(struct slab, slab_cache) == offsetof(struct page, mapping
 static_assert(offsetof(struct slab, __page_refcount) == offsetof(struct page, _refcount));
 static_assert(sizeof(struct slab) <= sizeof(struct page));
 
-/* Two nodes' locks must not share a cache line. One node needs no padding. */
 #ifdef CONFIG_NUMA
+/* The locks of two nodes must not share a cache line. One node needs no padding. */
 #define __slob_node_aligned ____cacheline_aligned_in_smp
 #else
 #define __slob_node_aligned
 #endif
 
-/* The slabs that one cache has on one NUMA node. */
+/**
+ * struct slob_node - the slabs that one cache has on one NUMA node
+ * @lock: protects this structure and the descriptors of its slabs
+ * @nr_slabs: number of slabs, including the full ones, which are on no list
+ * @partial: slabs with a free slot
+ * @reserve: slabs with a free slot whose pages came from the pfmemalloc reserves
+ * @spare: the one slab that may stay when it is empty
+ *
+ * Context: @lock is taken with interrupts off.
+ */
 struct slob_node {
-	raw_spinlock_t lock;		/* this structure and its slabs */
-	unsigned int nr_slabs;		/* small ones too */
-	struct list_head partial;	/* slabs with a free slot */
-	struct list_head reserve;	/* the same, from pfmemalloc pages */
-	struct slob_slab *spare;	/* the one slab that may stay when empty */
+	raw_spinlock_t lock;
+	unsigned int nr_slabs;
+	struct list_head partial;
+	struct list_head reserve;
+	struct slob_desc *spare;
 #ifdef CONFIG_SLOB_SLABINFO
+	/** @nr_slots: number of slots in all the slabs */
 	unsigned long nr_slots;
+	/** @nr_live: number of slots that are taken, by users or by per-CPU bins */
 	unsigned long nr_live;
-	unsigned long nr_pages;		/* not shared ones */
+	/** @nr_pages: number of pages that the slabs have to themselves */
+	unsigned long nr_pages;
 #endif
 #ifdef CONFIG_SLOB_USAGE
+	/** @nr_small: number of small slabs */
 	unsigned long nr_small;
+	/** @small_bytes: their total length */
 	unsigned long small_bytes;
 #endif
 } __slob_node_aligned;
 
+/**
+ * struct kmem_cache - a cache of objects of one size
+ * @flags: SLAB_* flags
+ * @size: distance between two slots
+ * @object_size: largest size that the users of this cache, merged or not, asked for
+ * @inuse: bytes that a user may write, as ksize() reports them
+ * @link_offset: where in a free object its link lies
+ * @align: alignment of the objects
+ * @order: preferred page order of a slab
+ * @may_share: the cache may have small slabs in shared pages
+ * @finer_classes: which table of finer size classes refines this kmalloc cache, or 0
+ * @refcount: number of users; -1 keeps others from merging with this cache
+ * @ctor: constructor, or NULL
+ * @name: name of the first user
+ * @list: link in slab_caches
+ * @node: the slabs, by node; only nr_node_ids entries are allocated
+ *
+ * Context: slab_mutex protects @list, @refcount and changes to @object_size.
+ */
 struct kmem_cache {
 	slab_flags_t flags;
-	unsigned int size;		/* distance between two slots */
-	unsigned int object_size;	/* largest request of the merged caches */
-	unsigned int inuse;		/* bytes that the user may write: ksize() */
-	unsigned int link_offset;	/* where a free slot keeps its link */
+	unsigned int size;
+	unsigned int object_size;
+	unsigned int inuse;
+	unsigned int link_offset;
 	unsigned int align;
-	u8 order;			/* preferred page order of a slab */
-	bool may_share;			/* may have small slabs in shared pages */
-	u8 finer_classes;		/* which table in slob_kmalloc.c has them, or 0 */
+	u8 order;
+	bool may_share;
+	u8 finer_classes;
 	int refcount;
 	void (*ctor)(void *object);
 	const char *name;
 	struct list_head list;
 #if defined(SLAB_CACHE_HAS_USER_WINDOW) || defined(CONFIG_HARDENED_USERCOPY)
+	/** @useroffset: start of the part of an object that may be copied to or from a user */
 	unsigned int useroffset;
+	/** @usersize: length of that part */
 	unsigned int usersize;
 #endif
 #ifdef SLOB_DIVIDES_OFTEN
+	/** @reciprocal_size: for dividing by @size */
 	struct reciprocal_value reciprocal_size;
 #endif
 #ifdef CONFIG_SLAB_FREELIST_HARDENED
+	/** @link_secret: key that the links are encoded with */
 	unsigned long link_secret;
 #endif
 #ifdef CONFIG_SLAB_FREELIST_RANDOM
+	/** @order_secret: key of the order in which fresh slots are handed out */
 	u64 order_secret;
 #endif
 #ifdef CONFIG_KASAN
+	/** @kasan_info: where KASAN keeps its records in a slot */
 	struct kasan_cache kasan_info;
 #endif
 #ifdef CONFIG_SLOB_DEBUG
-	unsigned int trailer_offset;	/* see slob_debug.c */
+	/** @trailer_offset: from an object to its struct slob_trailer */
+	unsigned int trailer_offset;
 #endif
 #ifdef CONFIG_SLOB_USAGE
-	atomic_long_t unrequested;	/* bytes that kmalloc() rounded up by */
+	/** @unrequested: bytes by which kmalloc() rounded up the live objects */
+	atomic_long_t unrequested;
 #endif
-	struct slob_node node[MAX_NUMNODES];	/* only nr_node_ids are allocated */
+	struct slob_node node[MAX_NUMNODES];
 };
 
-/* The common code asks here where it would look at a page or a kmalloc table. */
-struct kmem_cache *slab_cache_of(struct slab *page, const void *object);
-struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size);
-
-/* For kmalloc blocks that come straight from the page allocator. */
 #ifdef CONFIG_SLOB_USAGE
+/* The common code calls these where it allocates large kmalloc blocks itself. */
 void slob_usage_alloc_large(void *block, size_t request);
 void slob_usage_free_large(void *block);
 #endif

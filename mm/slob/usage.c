@@ -16,13 +16,21 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
-#include "slob.h"
-#include "percpu.h"
 #include "hooks.h"
 
 /* The bytes in the smallest kmalloc block. */
 #define SLOB_SHADOW_SCALE	8
 
+/**
+ * struct slob_usage - one row of /proc/slob_usage, in bytes
+ * @live: the objects that are in use
+ * @rounding: what their slots have beyond the size that was asked for
+ * @free: free slots
+ * @tail: the ends of slabs, too short for a slot
+ * @metadata: links outside the objects, descriptors of small slabs, and the caches themselves
+ *
+ * Context: Private to one read of the file.
+ */
 struct slob_usage {
 	long live, rounding, free, tail, metadata;
 };
@@ -33,7 +41,7 @@ static unsigned long slob_nr_shadow_pages __ro_after_init;
 
 static atomic_long_t slob_large_bytes, slob_large_unrequested;
 
-/* NULL for memory that was added after boot, or if no page is to be had. */
+/* The shadow of @block. NULL for memory that was added after boot, or if no page is to be had. */
 static u8 *slob_shadow(const void *block, bool create)
 {
 	unsigned long pfn = page_to_pfn(virt_to_page(block)) - slob_first_pfn;
@@ -43,6 +51,7 @@ static u8 *slob_shadow(const void *block, bool create)
 	if (index >= slob_nr_shadow_pages)
 		return NULL;
 
+	/* Lockless: an entry is set once, and the cmpxchg() catches a stale NULL. */
 	shadow = READ_ONCE(slob_shadow_pages[index]);
 	if (!shadow && create) {
 		/* The caller may hold any lock, so kswapd must not be woken. */
@@ -72,6 +81,14 @@ static void slob_note_rounding(atomic_long_t *total, void *block, size_t size, u
 	atomic_long_add((long)unrequested - (long)le32_to_cpu(before), total);
 }
 
+/**
+ * slob_usage_alloc() - note by how much kmalloc() has rounded up a request
+ * @s: the kmalloc cache
+ * @object: the object, or NULL if the allocation failed
+ * @request: the size that was asked for
+ *
+ * Context: No allocator lock held. May take a page, but does not sleep.
+ */
 void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request)
 {
 	if (object)
@@ -79,12 +96,26 @@ void slob_usage_alloc(struct kmem_cache *s, void *object, size_t request)
 				   s->object_size - request);
 }
 
+/**
+ * slob_usage_free() - forget the rounding of an object
+ * @s: its cache
+ * @object: the object
+ *
+ * Context: The free hook.
+ */
 void slob_usage_free(struct kmem_cache *s, void *object)
 {
-	/* For every cache, since no flag marks those of SLAB_BUCKETS. */
+	/* Do this for every cache, since no flag marks the kmalloc caches of SLAB_BUCKETS. */
 	slob_note_rounding(&s->unrequested, object, s->object_size, 0);
 }
 
+/**
+ * slob_usage_alloc_large() - count a kmalloc block that is in no slab
+ * @block: the block
+ * @request: the size that was asked for
+ *
+ * Context: As slob_usage_alloc().
+ */
 void slob_usage_alloc_large(void *block, size_t request)
 {
 	size_t size = folio_size(virt_to_folio(block));
@@ -93,6 +124,12 @@ void slob_usage_alloc_large(void *block, size_t request)
 	slob_note_rounding(&slob_large_unrequested, block, size, size - request);
 }
 
+/**
+ * slob_usage_free_large() - undo slob_usage_alloc_large()
+ * @block: the block
+ *
+ * Context: Before its pages are freed.
+ */
 void slob_usage_free_large(void *block)
 {
 	size_t size = folio_size(virt_to_folio(block));
@@ -178,7 +215,11 @@ static const struct seq_operations slob_usage_operations = {
 	.show = slob_usage_show,
 };
 
-/* Runs before the first kmalloc(). */
+/**
+ * slob_usage_init() - allocate the table of shadow pages
+ *
+ * Context: Early boot, before the first kmalloc().
+ */
 void __init slob_usage_init(void)
 {
 	unsigned long end_pfn = PHYS_PFN(memblock_end_of_DRAM());

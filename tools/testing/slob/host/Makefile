@@ -4,7 +4,7 @@
 #
 #   make check [O=build folder] [SEED=n] [VARIANTS="4k threads"] [MM=source folder]
 #
-# The variant hardened32 runs only when named, since it needs gcc's 32-bit libraries.
+# The variant hardened32 needs gcc's 32-bit libraries.
 # To repeat one case: $(O)/<variant>/run <seed> <case>
 #
 #   stubs/	as much of the kernel as the allocator needs; asserts how it is called
@@ -13,27 +13,31 @@
 #   replay/	what each mechanism saves on a recorded trace; "make replay" builds
 #		$(O)/replay/run, and "make replay32" one for traces of 32-bit kernels
 #   bench/	how one and two threads fare on one cache: "make bench [MS=each run's length]"
+#
+# "make objects" compiles every file of the allocator, with every option on, into
+# $(O)/objects/mm/. Their symbols show which file calls which.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 O	?= $(or $(SLOB_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slob)/host
 MM	?= ../../../../mm
 SEED	?= 1
-VARIANTS ?= 4k 16k 64k flat hardened memcg debug threads
+VARIANTS ?= 4k 16k 64k flat hardened hardened32 memcg debug threads
 HOSTCC	?= gcc
 
 out	:= $(abspath $(O))
 mm	:= $(abspath $(MM))
 
-allocator := mm/slob $(addprefix mm/slob/,bulk cache kmalloc page shared size_classes spare \
-	     numa percpu)
+allocator := mm/slob $(addprefix mm/slob/,boot bulk cache kmalloc page spare slabinfo numa percpu \
+	     compat/create compat/late_charge)
+sharing	:= mm/slob/shared mm/slob/size_classes
 
 # What an option adds: to the allocator, the stubs, the model and the cases.
 usage	:= mm/slob/usage stubs/usage model/usage cases/usage
 hardened := mm/slob/check mm/slob/random cases/hardening cases/shuffle
 usercopy := mm/slob/usercopy cases/usercopy
 memcg	:= mm/slob/obj_ext stubs/memcg model/memcg cases/memcg
-debug	:= mm/slob/check mm/slob/debug mm/slob/debug_setup cases/debug cases/parameter
+debug	:= $(addprefix mm/slob/,check debug debug_setup debug_users) cases/debug cases/parameter
 optional := $(usage) $(hardened) $(usercopy) $(memcg) $(debug) cases/threads
 
 support	:= runner $(filter-out $(optional),$(basename $(wildcard stubs/*.c model/*.c)))
@@ -65,9 +69,17 @@ flags-replay32	:= $(m32) $(flags-replay)
 flags-hardened32 := $(m32) $(flags-hardened)
 flags-bench	:= $(flags-replay) $(front) -flto
 
+# 64 bits would make the checks for a double free that look at the front dead code.
+flags-objects	:= $(m32) -DPAGE_SHIFT=12 $(full) $(front) \
+		   $(addprefix -DCONFIG_,SLOB_DEBUG STACKDEPOT \
+		   SLAB_FREELIST_HARDENED SLAB_FREELIST_RANDOM HARDENED_USERCOPY MEMCG \
+		   SLAB_OBJ_EXT KASAN SLUB_RCU_DEBUG SLOB_USAGE SLOB_RECORD)
+
 extra-16k	:= $(usage)
 omit-64k	:= mm/slob/percpu cases/front
-omit-flat	:= mm/slob/numa cases/numa $(omit-64k)
+omit-flat	:= mm/slob/numa mm/slob/slabinfo cases/numa $(omit-64k)
+omit-hardened	:= $(sharing)
+omit-hardened32	:= $(sharing)
 # The other cases expect the layout of a kernel without these options.
 cases-debug	:= cases/random $(debug)
 cases-hardened	:= cases/random $(hardened) $(usercopy) $(debug)
@@ -94,16 +106,19 @@ no-aslr	= $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 # stubs/kernel.h declares everything, so the kernel's headers only have to
 # exist. Those that libc includes as well must stay the real ones.
-headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(mm)/slob.c $(mm)/slob/*.[ch])
+sources	:= $(wildcard $(addprefix $(mm)/,slob.c slob/*.[ch] slob/compat/*.[ch]))
+headers	:= $(shell sed -n 's/^.include <\(.*\)>.*/\1/p' $(sources))
 headers	:= $(filter-out linux/errno.h linux/limits.h,$(sort $(headers))) slab.h internal.h
 headers	:= $(headers:%=$(out)/include/%)
 
-.PHONY: all check $(programs) FORCE
+.PHONY: all check objects $(programs) FORCE
 .DELETE_ON_ERROR:
 
 all: $(VARIANTS:%=$(out)/%/run)
 
 replay replay32: %: $(out)/%/run
+
+objects: $(patsubst $(mm)/%.c,$(out)/objects/mm/%.o,$(filter %.c,$(sources)))
 
 bench: $(out)/bench/run
 	@$< $(MS)
@@ -127,23 +142,27 @@ $(out)/settings: FORCE
 	@echo '$(HOSTCC) $(CURDIR) $(mm)' | cmp -s - $@ || echo '$(HOSTCC) $(CURDIR) $(mm)' >$@
 
 define variant
+# As in Kconfig, hardening turns sharing off.
+flags-$1 += $(if $(filter hardened%,$1),,-DCONFIG_SLOB_SHARING)
+
 objects-$1 := $(patsubst %,$(out)/$1/%.o,$(filter-out $(omit-$1), \
-		$(sort $(allocator) $(support) $(or $(cases-$1),$(serial)) $(extra-$1))))
+		$(sort $(allocator) $(sharing) $(support) $(or $(cases-$1),$(serial)) $(extra-$1))))
 
 $(out)/$1/run: $$(objects-$1)
-	@$(HOSTCC) -pthread $(flags-$1) $(if $(filter $(programs),$1),,$$(wraps)) $$^ -o $$@
+	@$(HOSTCC) -pthread $$(flags-$1) $(if $(filter $(programs),$1),,$$(wraps)) $$^ -o $$@
 
 # The coverage callback is how stubs/lock.c counts the work under a lock.
 $(out)/$1/mm/%.o: $(mm)/%.c Makefile $(out)/settings | $(headers)
 	@mkdir -p $$(@D)
-	@$(HOSTCC) $(cflags) $(flags-$1) \
-		$(if $(filter $(programs),$1),,-fsanitize-coverage=trace-pc) -MMD -MP -c $$< -o $$@
+	@$(HOSTCC) $(cflags) $$(flags-$1) \
+		$(if $(filter $(programs) objects,$1),,-fsanitize-coverage=trace-pc) \
+		-MMD -MP -c $$< -o $$@
 
 $(out)/$1/%.o: %.c Makefile $(out)/settings | $(headers)
 	@mkdir -p $$(@D)
-	@$(HOSTCC) $(cflags) $(flags-$1) $$(quick) -DVARIANT='"$1"' -MMD -MP -c $$< -o $$@
+	@$(HOSTCC) $(cflags) $$(flags-$1) $$(quick) -DVARIANT='"$1"' -MMD -MP -c $$< -o $$@
 
 -include $$(objects-$1:.o=.d)
 endef
 
-$(foreach v,$(VARIANTS) $(programs),$(eval $(call variant,$v)))
+$(foreach v,$(VARIANTS) $(programs) objects,$(eval $(call variant,$v)))

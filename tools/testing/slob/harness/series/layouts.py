@@ -47,7 +47,8 @@ def _openwrt(patches: Patches, line: str, symbols: list[str]) -> Arrangement:
         for number, (name, patch) in enumerate(patches.items(), 1)
     }
     # Its build stops at any symbol that Kconfig would have to ask about.
-    settings = {name: _default(edits.kconfig_entry(name)) for name in symbols}
+    entries = {name: edits.kconfig_entry(name) for name in symbols}
+    settings = {name: _default(entry) for name, entry in entries.items() if '\tbool "' in entry}
     settings |= dict.fromkeys(LINES[line].revealed, "n") | SELECTION
     return placed, {"slob.config": kconfig.render(dict(sorted(settings.items())))}
 

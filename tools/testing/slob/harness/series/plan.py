@@ -25,7 +25,7 @@ OTHER_RELEASE = (
 
 @dataclass(frozen=True)
 class Plan:
-    current: Files  # every file that the series or its harness touches, as the tree has it
+    current: Files  # as the tree has them: all that the series and its harness touch or probe
     original: Files  # without the series
     steps: list[tuple[Patch, Files]]  # after each patch
     symbols: list[str]  # the Kconfig symbols that those patches add
@@ -98,8 +98,10 @@ def _plan(tree: Tree, harness: bool) -> Plan:
     added = {path: content for files in files_of.values() for path, content in files.items()}
     moved = [path for patch in series for path in patch.move or ()]
 
-    current = {path: tree.read(path) for path in [*added, *moved, *(e.path for e in whole)]}
-    files = original = _without_series(current, series, added, whole, bare)
+    touched = {path: tree.read(path) for path in [*added, *moved, *(e.path for e in whole)]}
+    probed = {condition.path: tree.read(condition.path) for condition in answers}
+    current = probed | touched
+    files = original = probed | _without_series(touched, series, added, whole, bare)
     changes = whole if harness else bare
     steps = []
     for patch in patches.for_line(tree.line, harness):
@@ -113,7 +115,7 @@ def _plan(tree: Tree, harness: bool) -> Plan:
                 files[edit.path] = edit.apply(files[edit.path] or b"")
         steps.append((patch, files))
     for condition, answer in answers.items():
-        if condition.path in files and condition.holds(files.get) != answer:
+        if condition.holds(files.get) != answer:
             raise SlobError(f"the edits change whether {condition.path} has {condition.text}")
     return Plan(current, original, steps, [name for edit in changes for name in edit.symbols])
 

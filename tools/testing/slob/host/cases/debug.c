@@ -278,7 +278,7 @@ static void only_the_named_caches_pay(void)
 
 	CHECK(cache_of(object)->size > 64 && !is_shared(object));
 	CHECK_EQ(cache_of(model_kmalloc(64, GFP_KERNEL, NUMA_NO_NODE))->size, 64);
-	CHECK_EQ(!!slob_shared, SLOB_SHARING);
+	CHECK_EQ(!!slob_shared, IS_ENABLED(CONFIG_SLOB_SHARING));
 }
 CASE(only_the_named_caches_pay, .parameter = "slab_debug=Z,test")
 

@@ -232,8 +232,8 @@ static void free_of_what_starts_no_object_is_caught(void)
 	for (int i = 0; i < ARRAY_SIZE(layouts); i++) {
 		struct kmem_cache *s = model_create(layouts[i]);
 		void *object = must_alloc(s);
-		struct slab *page = virt_to_slab(object);
-		void *tail = slab_address(page) + slab_size(page) / s->size * s->size;
+		struct slab *slab = virt_to_slab(object);
+		void *tail = slab_address(slab) + slab_size(slab) / s->size * s->size;
 
 		for (unsigned int offset = 1; offset < s->size; offset += 1 + offset / 8)
 			check_free_is_refused(s, object + offset, "invalid free");

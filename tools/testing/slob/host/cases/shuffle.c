@@ -6,9 +6,11 @@
 
 #include "runner.h"
 
-static inline unsigned int shuffle(const struct kmem_cache *s, const struct slob_slab *slab,
+static inline unsigned int shuffle(const struct kmem_cache *s, const struct slob_desc *desc,
 				   unsigned int i);
 #define slob_shuffle shuffle
+static inline void draw_secret(struct kmem_cache *s);
+#define slob_random_init_cache draw_secret
 #include "slob/random.c"
 
 #define SLABS		16384
@@ -23,16 +25,16 @@ static struct kmem_cache cache;
 static struct page pages[SLABS];
 
 /* With 2^30 bytes, every count has a size that gives exactly that count. */
-static void draw_order(unsigned int slab, unsigned int slots, unsigned int *restrict order)
+static void draw_order(unsigned int pfn, unsigned int slots, unsigned int *restrict order)
 {
-	struct slab *page = folio_slab(&pages[slab]);
+	struct slab *slab = folio_slab(&pages[pfn]);
 
-	pages[slab].order = 30 - PAGE_SHIFT;
-	page->slab_cache = &cache;
+	pages[pfn].order = 30 - PAGE_SHIFT;
+	slab->slab_cache = &cache;
 	cache.size = BIT(30) / slots;
-	CHECK_EQ(slob_slots(&page->own), slots);
+	CHECK_EQ(slob_slots(&slab->desc), slots);
 	for (unsigned int i = 0; i < slots; i++)
-		order[i] = shuffle(&cache, &page->own, i);
+		order[i] = shuffle(&cache, &slab->desc, i);
 }
 
 static void every_count_of_slots_gets_a_permutation(void)

@@ -22,14 +22,14 @@ struct slob_bin *bin_on(int cpu, const struct kmem_cache *s)
 	return NULL;
 }
 
-struct slob_bin *bin_with(const struct slob_slab *slab)
+struct slob_bin *bin_with(const struct slob_desc *desc)
 {
 	struct slob_bin *bin;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		for_each_bin(bin, cpu)
-			if (bin->slab == slab)
+			if (bin->desc == desc)
 				return bin;
 	return NULL;
 }
@@ -56,13 +56,13 @@ static unsigned int check_bin(int cpu, struct slob_bin *bin)
 		CHECK(bin->cache == kmem_cache || slot_of(bin->cache)->live);
 		CHECK(bin_on(cpu, bin->cache) == bin);
 	}
-	if (!bin->slab) {
+	if (!bin->desc) {
 		CHECK(!bin->freelist && !bin->fresh && !bin->count);
 		return 0;
 	}
-	shadow = shadow_at(slob_first_slot(bin->slab));
-	CHECK(shadow && shadow->descriptor == bin->slab && !shadow->retired);
-	CHECK(shadow->cache == bin->cache && bin_with(bin->slab) == bin);
+	shadow = shadow_at(slob_first_slot(bin->desc));
+	CHECK(shadow && shadow->descriptor == bin->desc && !shadow->retired);
+	CHECK(shadow->cache == bin->cache && bin_with(bin->desc) == bin);
 	CHECK(shadow->page->zone->nid == bin->nid && !shadow->page->from_reserves);
 	CHECK(shadow->bytes <= FRONT_BYTES / SLOB_BINS);
 	return shadow->bytes;
@@ -102,7 +102,7 @@ struct slob_bin *model_heat(struct kmem_cache *s)
 	int patience = (2 * SLOB_BINS + PAGE_SIZE / 8) * SLOB_MISSES_PER_BID;
 	struct slob_bin *bin;
 
-	while (!(bin = bin_on(raw_smp_processor_id(), s)) || !bin->slab) {
+	while (!(bin = bin_on(raw_smp_processor_id(), s)) || !bin->desc) {
 		CHECK(patience--);
 		model_free(must_alloc(s));
 	}

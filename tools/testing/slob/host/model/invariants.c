@@ -36,15 +36,15 @@ static unsigned int check_freelist(const struct shadow *shadow, void *object)
 /* Live, freed and fresh slots make up the slab, whether it or a CPU has them. */
 static void check_slab(const struct shadow *shadow)
 {
-	struct slob_slab *slab = shadow->descriptor;
-	const struct slob_bin *bin = bin_with(slab);
-	unsigned int freed = check_freelist(shadow, slab->freelist), fresh = slab->fresh;
+	struct slob_desc *desc = shadow->descriptor;
+	const struct slob_bin *bin = bin_with(desc);
+	unsigned int freed = check_freelist(shadow, desc->freelist), fresh = desc->fresh;
 
-	CHECK(slab->slab_cache == shadow->cache);
-	CHECK_EQ(slab->small, shadow->small);
-	CHECK_EQ(slob_slots(slab), shadow->nr_slots);
-	CHECK(slob_first_slot(slab) == shadow->first);
-	CHECK_EQ(slab->inuse, shadow->nr_live + (bin ? SLOB_LENT + bin->count : 0));
+	CHECK(desc->slab_cache == shadow->cache);
+	CHECK_EQ(desc->small, shadow->small);
+	CHECK_EQ(slob_slots(desc), shadow->nr_slots);
+	CHECK(slob_first_slot(desc) == shadow->first);
+	CHECK_EQ(desc->inuse, shadow->nr_live + (bin ? SLOB_LENT + bin->count : 0));
 	CHECK_EQ(!!slab_test_pfmemalloc(shadow->page), shadow->page->from_reserves);
 	if (bin) {
 		CHECK_EQ(fresh, 0);
@@ -83,13 +83,13 @@ static void count_slab(struct census *census, struct tally *tally, struct node_t
 static unsigned int check_list(struct list_head *list, struct kmem_cache *s, int nid, bool reserve)
 {
 	unsigned int length = 0;
-	struct slob_slab *slab;
+	struct slob_desc *desc;
 
-	list_for_each_entry(slab, list, slab_list) {
-		const struct shadow *shadow = shadow_at(slob_first_slot(slab));
+	list_for_each_entry(desc, list, slab_list) {
+		const struct shadow *shadow = shadow_at(slob_first_slot(desc));
 
-		CHECK(shadow && shadow->descriptor == slab && !shadow->retired);
-		CHECK(shadow->cache == s && shadow->nr_live < shadow->nr_slots && !bin_with(slab));
+		CHECK(shadow && shadow->descriptor == desc && !shadow->retired);
+		CHECK(shadow->cache == s && shadow->nr_live < shadow->nr_slots && !bin_with(desc));
 		CHECK(shadow->page->zone->nid == nid && shadow->page->from_reserves == reserve);
 		CHECK(++length <= s->node[nid].nr_slabs);
 	}

@@ -62,9 +62,9 @@ unsigned int count_vectors(void)
 /* As the cgroup code looks it up: by the cache of the page, which may be the shared one. */
 void *charged_object_at(const void *address)
 {
-	struct slab *page = virt_to_slab(address);
-	struct slabobj_ext *vector = slab_obj_exts(page);
-	unsigned int index = obj_to_index(page->slab_cache, page, address);
+	struct slab *slab = virt_to_slab(address);
+	struct slabobj_ext *vector = slab_obj_exts(slab);
+	unsigned int index = obj_to_index(slab->slab_cache, slab, address);
 
 	CHECK(!vector || index < slot_of(vector)->requested / sizeof(*vector));
 	return vector ? vector[index].objcg : NULL;
@@ -126,7 +126,7 @@ void drop_boot_vectors(void)
 again:
 	list_for_each_entry(page, &held_blocks, link) {
 		if (page->shadow->from_boot && slab_obj_exts(folio_slab(page))) {
-			slob_free_vector(folio_slab(page));
+			slob_free_obj_exts(folio_slab(page));
 			goto again;
 		}
 	}

@@ -7,8 +7,6 @@
 #ifndef HOST_MODEL_H
 #define HOST_MODEL_H
 
-#include "slob/slob.h"
-#include "slob/debug.h"
 #include "slob/percpu.h"
 
 struct cache_spec {

@@ -39,7 +39,7 @@ static struct request ask(struct kmem_cache *s, size_t size, gfp_t gfp, int node
 	bool has_slot = has_slot_for(s, gfp, nid);
 
 	/* A bin that was filled before its node had memory first uses up its slab. */
-	if (bin && bin->slab && (bin->count || bin->slab->freelist) &&
+	if (bin && bin->desc && (bin->count || bin->desc->freelist) &&
 	    (node == NUMA_NO_NODE || node == bin->nid)) {
 		nid = bin->nid;
 		has_slot = true;

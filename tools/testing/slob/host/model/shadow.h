@@ -22,7 +22,7 @@ struct slot {
 struct shadow {
 	struct list_head link;		/* in slabs_of() its cache, until it is retired */
 	struct kmem_cache *cache;
-	struct slob_slab *descriptor;
+	struct slob_desc *descriptor;
 	struct page *page;
 	void *first;
 	char *at_retirement;		/* what type-safe readers may still look at */
@@ -71,7 +71,7 @@ void shadow_check_edges(const struct slot *slot);
 
 /* front.c */
 #define front_of(cpu)	per_cpu_ptr(&slob_fronts, cpu)
-struct slob_bin *bin_with(const struct slob_slab *slab);
+struct slob_bin *bin_with(const struct slob_desc *desc);
 /* NULL stands for all caches, and NUMA_NO_NODE for all nodes. */
 unsigned int count_bins(const struct kmem_cache *s, int nid);
 void check_fronts(void);

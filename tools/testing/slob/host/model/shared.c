@@ -6,6 +6,7 @@
 
 #include "shadow.h"
 
+#ifdef CONFIG_SLOB_SHARING
 static bool has_room(const struct page_shadow *record)
 {
 	for (int i = 1; i < SLOB_GRANULES; i++)
@@ -56,6 +57,12 @@ void check_shared_pages(int nid, struct tally *tally)
 	}
 	CHECK_EQ(listed, with_room);
 }
+#else
+void check_shared_pages(int nid, struct tally *tally)
+{
+	CHECK(!"a page is shared");
+}
+#endif
 
 static void check_usercopy(const struct shadow *shadow, void *address)
 {
@@ -75,17 +82,17 @@ static void check_usercopy(const struct shadow *shadow, void *address)
 void model_check_address(void *address)
 {
 	const struct shadow *shadow = shadow_at(address);
-	struct slab *page = virt_to_slab(address);
+	struct slab *slab = virt_to_slab(address);
 
 	if (shadow)
-		CHECK(slab_cache_of(page, address) == shadow->cache);
+		CHECK(slab_cache_of(slab, address) == shadow->cache);
 	check_usercopy(shadow, address);
 #ifdef CONFIG_PRINTK
 	size_t slot = shadow ? (address - shadow->first) / shadow->stride : 0;
 	struct kmem_obj_info info = {};
 
-	__kmem_obj_info(&info, address, page);
-	CHECK(info.kp_ptr == address && info.kp_slab == page);
+	__kmem_obj_info(&info, address, slab);
+	CHECK(info.kp_ptr == address && info.kp_slab == slab);
 	CHECK(info.kp_slab_cache == (shadow ? shadow->cache : slob_shared));
 	if (shadow && slot < shadow->nr_slots)
 		CHECK(info.kp_objp == shadow->first + slot * shadow->stride + shadow->pad);

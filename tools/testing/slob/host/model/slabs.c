@@ -112,7 +112,8 @@ static void place_small_slab(struct shadow *head)
 	struct slob_small *small = slob_as_small(head->descriptor);
 	struct page *page = page_of(small);
 
-	CHECK(SLOB_SHARING && !slab_nomerge && !(head->flags & SLOB_DEBUG_FLAGS));
+	CHECK(IS_ENABLED(CONFIG_SLOB_SHARING) && !slab_nomerge);
+	CHECK(!(head->flags & SLOB_DEBUG_FLAGS));
 	/* MEMCG gives the normal kmalloc caches this flag for a reason of its own. */
 	CHECK(!(head->flags & NEVER_SHARED) ||
 	      (IS_ENABLED(CONFIG_MEMCG) && head->flags == (SLAB_KMALLOC | SLAB_NO_MERGE)));
@@ -125,37 +126,37 @@ static void place_small_slab(struct shadow *head)
 	CHECK(small->granules == 2 || (head->bytes - sizeof(*small)) % head->stride < SLOB_GRANULE);
 }
 
-struct slob_slab *__wrap_slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
+struct slob_desc *__wrap_slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
 {
-	struct slob_slab *slab = __real_slob_new_slab(s, gfp, node);
+	struct slob_desc *desc = __real_slob_new_slab(s, gfp, node);
 	struct shadow head = {
-		.cache = s, .descriptor = slab, .flags = s->flags,
+		.cache = s, .descriptor = desc, .flags = s->flags,
 		.stride = s->size, .usable = s->inuse,
 		.pad = s->flags & SLAB_RED_ZONE ? s->align : 0,
 	};
 
-	if (!slab || model_paused)
-		return slab;
+	if (!desc || model_paused)
+		return desc;
 
-	head.small = slab->small;
+	head.small = desc->small;
 	if (head.small) {
 		place_small_slab(&head);
 	} else {
-		head.first = slab_address(container_of(slab, struct slab, own));
+		head.first = slab_address(container_of(desc, struct slab, desc));
 		head.bytes = PAGE_SIZE << page_of(head.first)->order;
 	}
 	/* Also for caches whose objects are never wiped: they may find only their own data. */
 	if (init_on_free && !(s->flags & SLOB_DEBUG_FLAGS))
 		CHECK(is_zeroed(head.first, head.bytes - head.small * sizeof(struct slob_small)));
 	list_add(&add_shadow(head)->link, slabs_of(s));
-	return slab;
+	return desc;
 }
 
-static struct shadow *shadow_for(struct slob_slab *slab)
+static struct shadow *shadow_for(struct slob_desc *desc)
 {
-	struct shadow *shadow = shadow_at(slob_first_slot(slab));
+	struct shadow *shadow = shadow_at(slob_first_slot(desc));
 
-	CHECK(shadow && shadow->descriptor == slab);
+	CHECK(shadow && shadow->descriptor == desc);
 	return shadow;
 }
 
@@ -169,24 +170,26 @@ static void retire(struct shadow *shadow)
 					       shadow->bytes);
 }
 
-void __wrap_slob_release_slab(struct slob_slab *slab)
+void __wrap_slob_release_slab(struct slob_desc *desc)
 {
 	if (!model_paused)
-		retire(shadow_for(slab));
-	__real_slob_release_slab(slab);
+		retire(shadow_for(desc));
+	__real_slob_release_slab(desc);
 }
 
-struct slab *__wrap_slob_uncarve(struct slob_slab *slab)
+#ifdef CONFIG_SLOB_SHARING
+struct slab *__wrap_slob_uncarve(struct slob_desc *desc)
 {
 	struct slab *unused;
 
 	if (!model_paused)
-		remove_shadow(shadow_for(slab));
-	unused = __real_slob_uncarve(slab);
+		remove_shadow(shadow_for(desc));
+	unused = __real_slob_uncarve(desc);
 	/* Or slob_small_info() could read the map of a page that is being freed. */
 	CHECK(!unused || unused->slab_cache != slob_shared);
 	return unused;
 }
+#endif
 
 void shadow_page_leaves(struct page *page)
 {

@@ -20,6 +20,7 @@
 #define bit_spin_unlock(bit, word)		bare_unlock((word) + (bit))
 #define __bit_spin_unlock			bit_spin_unlock
 #define lockdep_assert_held			host_ignore
+#define lockdep_assert_preemption_disabled	host_ignore
 #define host_no_lock_held()			true
 
 #endif

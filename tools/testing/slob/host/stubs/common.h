@@ -5,8 +5,9 @@
 #ifndef HOST_COMMON_H
 #define HOST_COMMON_H
 
-/* mm/slob_compat.h recognises 6.12 by this. */
+/* The probes of mm/slob/compat.h that hold for 6.12. */
 #define alloc_hooks(call)	(call)
+#define SLAB_ALLOCATOR_CHARGES_LATE
 
 typedef unsigned int __bitwise slab_flags_t;
 
@@ -115,6 +116,7 @@ void kmem_cache_init_late(void);
 slab_flags_t kmem_cache_flags(slab_flags_t flags, const char *name);
 int do_kmem_cache_create(struct kmem_cache *s, const char *name, unsigned int size,
 			 struct kmem_cache_args *args, slab_flags_t flags);
+bool __kmem_cache_empty(struct kmem_cache *s);
 int __kmem_cache_shrink(struct kmem_cache *s);
 int __kmem_cache_shutdown(struct kmem_cache *s);
 void __kmem_cache_release(struct kmem_cache *s);
@@ -136,5 +138,6 @@ void *__kmalloc_cache_node_noprof(struct kmem_cache *s, gfp_t gfp, int node, siz
 void *__kmalloc_large_noprof(size_t size, gfp_t gfp);
 void *__kmalloc_large_node_noprof(size_t size, gfp_t gfp, int node);
 void kfree(const void *object);
+void ___cache_free(struct kmem_cache *s, void *object, unsigned long caller);
 
 #endif

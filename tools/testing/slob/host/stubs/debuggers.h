@@ -26,6 +26,26 @@
 #define kmemleak_free_recursive(...)	CHECK(host_no_lock_held())
 #define debug_check_no_obj_freed(...)	CHECK(host_no_lock_held())
 
+/* Only "make objects" turns these two options on, and it links nothing. */
+#ifdef CONFIG_KASAN
+struct kasan_cache {};
+
+void kasan_poison_slab(void *slab);
+void *kasan_init_slab_obj(void *s, void *object);
+void kasan_record_aux_stack_noalloc(void *object);
+void *kmalloc(size_t size, gfp_t gfp);
+#endif
+
+#ifdef CONFIG_SLOB_RECORD
+#include <stdarg.h>
+
+#define __printf			host_ignore
+#define DEFINE_RAW_SPINLOCK(name)	raw_spinlock_t name
+
+int vscnprintf(char *buffer, size_t size, const char *format, va_list arguments);
+void outsb(int port, const void *bytes, unsigned long count);
+#endif
+
 #define POISON_FREE	0x6b
 #define POISON_END	0xa5
 

@@ -122,6 +122,17 @@ bool host_lock_held(const void *lock)
 	return false;
 }
 
+/* Out of line, so that an assertion adds no block to the work under a lock. */
+void host_assert_held(const void *lock)
+{
+	CHECK(host_lock_held(lock));
+}
+
+void host_assert_front_held(void)
+{
+	CHECK(held.depth && held.hold[0].is_bit);
+}
+
 bool host_no_lock_held(void)
 {
 	return !held.depth;

@@ -29,6 +29,8 @@ void host_bit_lock(unsigned long *word, const char *section);
 void host_bit_unlock(unsigned long *word);
 bool host_lock_held(const void *lock);
 bool host_no_lock_held(void);
+void host_assert_held(const void *lock);
+void host_assert_front_held(void);
 
 /* What this thread has run under locks, in basic blocks of allocator code, and taken. */
 extern _Thread_local unsigned long locked_work, raw_locks_taken;
@@ -52,7 +54,9 @@ extern void (*around_front_lock)(bool locked);
 #define bit_spin_lock(bit, word)		host_bit_lock((word) + (bit), __func__)
 #define bit_spin_unlock(bit, word)		host_bit_unlock((word) + (bit))
 #define __bit_spin_unlock			bit_spin_unlock
-#define lockdep_assert_held(lock)		CHECK(host_lock_held(lock))
+#define lockdep_assert_held			host_assert_held
+/* The allocator asserts this where it needs the bit lock of a front. */
+#define lockdep_assert_preemption_disabled	host_assert_front_held
 
 #endif
 
@@ -66,6 +70,7 @@ extern void (*around_front_lock)(bool locked);
 #define cond_resched()				CHECK(host_no_lock_held())
 #define lock_acquire(map, ...)			CHECK((map)->name && host_no_lock_held())
 #define lock_release(...)			((void)0)
+#define __might_resched				host_ignore
 #define LD_WAIT_CONFIG				0
 
 struct lockdep_map {

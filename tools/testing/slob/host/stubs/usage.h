@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What only mm/slob_usage.c needs. None of it is safe with threads.
+ * What only mm/slob/usage.c needs. None of it is safe with threads.
  */
 #ifndef HOST_USAGE_H
 #define HOST_USAGE_H

@@ -186,8 +186,10 @@ def as_openwrt_does(tree, folder, line):
         assert re.fullmatch(r"9\d\d-[^A-Z]+\.patch", file.name)
         run(["patch", "-f", "-p1", "-i", file], tree)
     settings = kconfig.parse((folder / "slob.config").read_text())
-    assert set(edits.kconfig_entries()) - {"SLAB_BENCH"} <= set(settings)
-    assert set(settings) == {*our_symbols(tree), *LINES[line].revealed, "SLAB_MERGE_DEFAULT"}
+    never_asked = {"SLOB_SHARING"}
+    assert set(edits.kconfig_entries()) - {"SLAB_BENCH"} - never_asked <= set(settings)
+    asked = set(our_symbols(tree)) - never_asked
+    assert set(settings) == {*asked, *LINES[line].revealed, "SLAB_MERGE_DEFAULT"}
     assert (settings["SLOB_SLABINFO"], settings["SLOB_USAGE"]) == ("y", "n")
     return folder / "slob.config"
 

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Segregated SLOB: the first caches. */
+
+#define pr_fmt(fmt) "SLOB: " fmt
+
+#include <linux/init.h>
+#include <linux/nodemask.h>
+#include <linux/printk.h>
+
+#include "hooks.h"
+
+#ifndef CONFIG_SLOB_DEBUG
+/* Whoever boots with slab_debug believes that the heap is being checked. */
+static int __init slob_refuse_debug(char *options)
+{
+	pr_warn("slab_debug needs CONFIG_SLOB_DEBUG: the heap is not checked\n");
+	return 1;
+}
+__setup_param("slab_debug", slab_debug, slob_refuse_debug, 0);
+__setup_param("slub_debug", slub_debug, slob_refuse_debug, 0);
+#endif
+
+void __init kmem_cache_init(void)
+{
+	unsigned int size = offsetof(struct kmem_cache, node) +
+			    nr_node_ids * sizeof(struct slob_node);
+	/* On x86, GCC would align this further than its type needs. */
+	static struct kmem_cache single_node_cache __aligned(__alignof__(struct kmem_cache));
+	bool merging;
+
+	/* The cache of caches cannot come from itself. MAX_NUMNODES can be huge. */
+	if (IS_ENABLED(CONFIG_NUMA))
+		kmem_cache = alloc_pages_exact(size, GFP_NOWAIT | __GFP_ZERO);
+	else
+		kmem_cache = &single_node_cache;
+	if (!kmem_cache)
+		panic("SLOB: no memory for the first cache\n");
+
+	/* While the cache is blank, only slab_nomerge can make it unmergeable. */
+	merging = !slab_unmergeable(kmem_cache);
+	create_boot_cache(kmem_cache, "kmem_cache", size,
+			  IS_ENABLED(CONFIG_NUMA) ? SLAB_HWCACHE_ALIGN : 0, 0, 0);
+	list_add(&kmem_cache->list, &slab_caches);
+
+	slob_usage_init();
+	/* Whoever turns merging off wants the objects of different caches kept apart. */
+	if (merging)
+		slob_create_shared_cache();
+	setup_kmalloc_cache_index_table();
+	create_kmalloc_caches();
+	/* Without shared pages, each finer class would end in a part-filled page of its own. */
+	if (merging)
+		slob_create_finer_classes();
+	if (slob_spares_init())
+		panic("SLOB: no memory for the table of spare slabs\n");
+
+	pr_info("segregated freelists, nodes=%u, spare slabs per node=%u, shared pages=%s\n",
+		nr_node_ids, SLOB_SPARES, slob_shared ? "on" : "off");
+}
+
+void __init kmem_cache_init_late(void)
+{
+	slab_state = FULL;
+}

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Segregated SLOB: in place of kmalloc.c, for kernels whose common code has kmalloc(). */
+
+#include "../hooks.h"
+
+#ifdef SLAB_COMMON_HAS_KMALLOC
+void *__kmem_cache_alloc_node(struct kmem_cache *s, gfp_t gfp, int node, size_t size,
+			      unsigned long caller)
+{
+	void *object = slob_alloc(s, gfp, node, slob_call(size, NULL));
+
+	slob_kmalloc_hook(s, object, size);
+	return object;
+}
+
+void __kmem_cache_free(struct kmem_cache *s, void *object, unsigned long caller)
+{
+	slob_free(virt_to_slab(object), object);
+}
+#endif

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The allocator's files call each other in one direction, as the symbols of their objects show."""
+
+import re
+
+import pytest
+
+from harness.base import process
+from harness.base.paths import ROOT, TOOLS
+
+ENTRY_POINTS = [
+    "boot",
+    "bulk",
+    "slabinfo",
+    "compat/alias",
+    "compat/common_kmalloc",
+    "compat/create",
+    "compat/late_charge",
+    "compat/slabinfo_write",
+    "kmalloc",
+    "size_classes",
+    "cache",
+]
+OPTIONS = [
+    "numa",
+    "kasan",
+    "debug",
+    "debug_setup",
+    "check",
+    "debug_users",
+    "obj_ext",
+    "random",
+    "usercopy",
+    "usage",
+    "record",
+]
+# A file may use only those after it. "slob" is the core.
+ORDER = [*ENTRY_POINTS, "slob", "spare", "percpu", "page", *OPTIONS, "shared"]
+
+# What the host build has stubs for, and where in the allocator that ends in a kernel.
+LEADS_TO = {
+    "kmalloc": "kmalloc",
+    "kcalloc": "kmalloc",
+    "kcalloc_node": "kmalloc",
+    "kasprintf": "kmalloc",
+    "kmem_cache_zalloc": "slob",
+    "create_boot_cache": "cache",
+    "host_per_cpu": "percpu",
+}
+UPWARD = {
+    ("numa", "slob_take"): "it chooses nodes, and has to try each",
+    ("numa", "slob_grow"): "it chooses nodes, and has to try each",
+    ("kasan", "slob_free_run"): "the quarantine frees an object long after the hook took it",
+    ("kasan", "kmalloc"): "a type-safe object has no room for the RCU head that delays its free",
+    ("kasan", "kfree"): "the RCU head of a delayed free",
+    ("obj_ext", "kcalloc_node"): "the vector of a slab is a kmalloc block",
+    ("obj_ext", "kfree"): "of two racing vectors, one is not needed",
+    ("page", "kfree"): "a vector goes with its slab",
+    ("spare", "kcalloc"): "the number of nodes is not known until boot",
+    ("size_classes", "kasprintf"): "a class's name is a kmalloc block",
+    ("check", "host_per_cpu"): "a double free may still be at the head of this CPU's bin",
+    ("usage", "slob_front_count"): "reading /proc/slob_usage is an entry point of its own",
+}
+OPTION_HEADERS = [
+    "check",
+    "debug",
+    "hardened",
+    "kfence",
+    "memcg",
+    "obj_ext",
+    "trailer",
+    "usage",
+    "usercopy",
+]
+
+
+@pytest.fixture(scope="module")
+def symbols(tmp_path_factory):
+    """For each file, the symbols that it defines and those that it uses."""
+    folder = tmp_path_factory.mktemp("host")
+    process.run(["make", "-sC", TOOLS / "host", f"O={folder}", "objects"])
+    found = {}
+    for file in (folder / "objects/mm").rglob("*.o"):
+        rows = [row.split()[:2] for row in process.run(["nm", "-gP", file]).splitlines()]
+        name = str(file.relative_to(folder / "objects/mm").with_suffix("")).removeprefix("slob/")
+        found[name] = (
+            {symbol for symbol, kind in rows if kind != "U"},
+            {symbol for symbol, kind in rows if kind == "U"},
+        )
+    return found
+
+
+def test_calls_go_one_way(symbols):
+    assert sorted(symbols) == sorted(ORDER)
+    home = LEADS_TO | {symbol: file for file, (defined, _) in symbols.items() for symbol in defined}
+    upward = {
+        (file, symbol)
+        for file, (_, used) in symbols.items()
+        for symbol in used & home.keys()
+        if ORDER.index(home[symbol]) < ORDER.index(file)
+    }
+    assert upward == set(UPWARD)
+
+
+def test_options_are_reached_only_through_the_hooks(symbols):
+    folder = ROOT / "mm/slob"
+    own = {*OPTIONS, *OPTION_HEADERS, "hooks"}
+    others = [file for file in folder.rglob("*.[ch]") if file.stem not in own]
+    for file in [ROOT / "mm/slob.c", *others]:
+        included = re.findall(r'^#include "(?:.*/)?(\w+)\.h"', file.read_text(), re.MULTILINE)
+        assert set(included).isdisjoint(OPTION_HEADERS), file
+
+    headers = "".join((folder / f"{name}.h").read_text() for name in ["hooks", *OPTION_HEADERS])
+    offered = set(re.findall(r"\b(\w+)\(", headers))
+    of_options = set().union(*(symbols[file][0] for file in OPTIONS))
+    called = set().union(*(used for file, (_, used) in symbols.items() if file not in OPTIONS))
+    assert "slob_debug_alloc" in called & of_options
+    assert called & of_options <= offered
