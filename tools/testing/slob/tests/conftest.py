@@ -3,6 +3,7 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -14,6 +15,12 @@ from support import refused
 
 def pytest_addoption(parser):
     parser.addoption("--soak", type=int, default=SOAK_MINUTES, metavar="MINUTES")
+
+
+def pytest_configure(config):
+    # pytest-xdist drops what its workers write to stdout.
+    if hasattr(config, "workerinput"):
+        sys.stdout = sys.stderr
 
 
 @pytest.fixture(params=SUPPORTED_LINES)

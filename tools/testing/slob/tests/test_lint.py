@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The linters and mypy. sparse needs a configured kernel: see system/test_build.py."""
+"""The linters and mypy. sparse needs a configured kernel: see kbuild/test_compile.py."""
 
 import pytest
 
+from building import USUAL_FOR_THE_DEFAULT_LINE
 from harness.base import process
 from harness.base.paths import ROOT, TOOLS
 
@@ -23,6 +24,7 @@ def test_lint(name):
     assert status == 0, output
 
 
+@pytest.mark.parametrize("linux", USUAL_FOR_THE_DEFAULT_LINE, indirect=True)
 def test_checkpatch_accepts_our_c_files(linux):
     files = [file for top in ("include", "mm", "tools") for file in (ROOT / top).rglob("*.[ch]")]
     assert ROOT / "mm/slob.c" in files

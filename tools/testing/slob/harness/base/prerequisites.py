@@ -17,6 +17,7 @@ SERIES: Needs = {"git": "git", "setpriv": "util-linux"}
 BUILD: Needs = {
     "make": "make",
     "gcc": "gcc",
+    "ccache": "ccache",
     "size": "binutils",
     "flex": "flex",
     "bison": "bison",
@@ -32,9 +33,11 @@ BUILD: Needs = {
     "apt-get": "apt",
     "dpkg-deb": "dpkg",
 }
+HOST_32_BIT: Needs = {"gcc -m32": "lib32gcc-12-dev", "<gnu/stubs-32.h>": "libc6-dev-i386"}
 TEST: Needs = {
     **SERIES,
     **BUILD,
+    **HOST_32_BIT,
     "quilt": "quilt",
     "sparse": "sparse",
     "shellcheck": "shellcheck",

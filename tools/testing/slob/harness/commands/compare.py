@@ -5,11 +5,13 @@ import argparse
 import re
 from pathlib import Path
 
+from ..base import process
 from ..base.errors import SlobError
 from ..base.progress import say
 from ..kernel import allocators
+from ..kernel.allocators import Allocator
 from ..kernel.machines import Profile
-from ..measure import compare, hackbench, loads, operations, sections
+from ..measure import compare, duration, hackbench, loads, operations, sections
 from ..measure.experiment import Experiment
 from ..measure.rig import Rig
 from ..report import table
@@ -118,12 +120,17 @@ def run(args: argparse.Namespace) -> int:
     rivals = (
         None if args.rivals is None else [] if args.rivals == "none" else args.rivals.split(",")
     )
+
+    def needed(offered: list[Allocator]) -> list[Allocator]:
+        wants_slabinfo = args.latency or not args.only
+        return [each for each in offered if wants_slabinfo or not each.slabinfo_only]
+
+    expected = needed(guest_options.expected_allocators(args, experiment, rivals))
+    say(duration.forecast(experiment, expected, process.cpu_count()))
     linux, contestants = guest_options.source_and_allocators(args, experiment, rivals, folder)
-    if args.only and not args.latency:
-        contestants = [each for each in contestants if not each.slabinfo_only]
 
     folder.mkdir(parents=True, exist_ok=True)
-    measured = compare.compare(Rig(linux, experiment, folder), contestants)
+    measured = compare.compare(Rig(linux, experiment, folder), needed(contestants))
     file = storage.save(measured, folder)
     print(table.render(measured))
     say(f"\nResults and console logs: {file.parent}")

@@ -64,27 +64,38 @@ def _contestants(
     return allocators.select(line, rivals, kconfig.parse(experiment.options))
 
 
+def _own_tree(args: argparse.Namespace) -> Path | None:
+    return paths.ROOT if paths.inside_kernel_tree() else args.tree
+
+
+def expected_allocators(
+    args: argparse.Namespace, experiment: Experiment, rivals: list[str] | None
+) -> list[Allocator]:
+    """Refuses bad input before any download. A tarball's line is not known until then."""
+    if args.tree or args.tarball or args.kernel:
+        paths.require_checkout("using another source")
+    if tree := _own_tree(args):
+        opened = open_tree(tree)
+        return _contestants(experiment, opened.line, opened.supports_rt, rivals)
+    if args.tarball:
+        usual = allocators.select(DEFAULT_LINE, None)
+        return usual if rivals is None else usual[: 1 + len(rivals)]
+    release = args.kernel or DEFAULT_LINE
+    patched = release in releases.REALTIME
+    return _contestants(experiment, releases.line_of(release), patched, rivals)
+
+
 def source_and_allocators(
     args: argparse.Namespace, experiment: Experiment, rivals: list[str] | None, output: Path
 ) -> tuple[Source, list[Allocator]]:
-    if args.tree or args.tarball or args.kernel:
-        paths.require_checkout("using another source")
-    tree = paths.ROOT if paths.inside_kernel_tree() else args.tree
-    release = args.kernel or DEFAULT_LINE
-    # Refuse bad input before any download.
-    if tree:
-        opened = open_tree(tree)
-        _contestants(experiment, opened.line, opened.supports_rt, rivals)
-    elif not args.tarball:
-        patched = release in releases.REALTIME
-        _contestants(experiment, releases.line_of(release), patched, rivals)
+    expected_allocators(args, experiment, rivals)
     needs = {**prerequisites.BUILD, **experiment.profile.arch.packages}
     prerequisites.require(needs, args.install_packages)
 
-    if tree:
+    if tree := _own_tree(args):
         linux = source.from_tree(tree, skip={output, RESULTS_FOLDER.resolve()})
     elif args.tarball:
         linux = source.from_tarball(args.tarball)
     else:
-        linux = source.from_debian(release)
+        linux = source.from_debian(args.kernel or DEFAULT_LINE)
     return linux, _contestants(experiment, linux.tree.line, linux.tree.supports_rt, rivals)

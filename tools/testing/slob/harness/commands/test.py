@@ -11,8 +11,10 @@ from .options import add_install_packages
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--full", action="store_true", help="run every test, which takes hours")
+    add("--other-lines", action="store_true", help="only boot KUnit on each line but the default")
     add = parser.add_argument
-    add("--full", action="store_true", help="add the slower kernels")
     add("--only", metavar="WORDS", help="select tests by name, as pytest -k does")
     add(
         "--soak",
@@ -33,4 +35,5 @@ def run(args: argparse.Namespace) -> int:
     for arch in machines.arch_names() if args.full else selftest.ARCHES:
         needs |= machines.load_arch(arch).packages
     prerequisites.require(needs, args.install_packages)
-    return selftest.run(args.full, args.only, args.soak)
+    scope: selftest.Scope = "full" if args.full else "other-lines" if args.other_lines else "usual"
+    return selftest.run(scope, args.only, args.soak)

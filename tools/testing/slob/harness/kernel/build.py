@@ -2,7 +2,6 @@
 """Configuring and building kernels, cached by content."""
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -22,7 +21,14 @@ from .source import Source, build_environment
 BUILD_ERROR = re.compile(r"\berror\b|undefined reference|\*\*\*", re.IGNORECASE)
 # Raise it when a cached kernel gains a file or a field.
 ENTRY_FORMAT = "2"
-IN_COMMENTS_OF_SLAB_H = ("SLUB_DEBUG", "SLAB_FREELIST_HARDENED")
+CCACHE_SETTINGS = {
+    # Each allocator has another autoconf.h, so only preprocessed sources can match.
+    "CCACHE_NODIRECT": "1",
+    # Compile the preprocessor's output: preprocessing twice would slow a miss by a quarter.
+    "CCACHE_NOCPP2": "1",
+    # In that output gcc cannot tell macros from other code, and may warn about more.
+    "KCFLAGS": "-Wno-error",
+}
 
 
 @dataclass(frozen=True)
@@ -83,14 +89,24 @@ class Workspace:
     tree: Path
     objects: Path
     arch: Arch
+    ccache: bool = False
+
+    @property
+    def environment(self) -> dict[str, str]:
+        if not self.ccache:
+            return build_environment()
+        return (
+            build_environment() | CCACHE_SETTINGS | {"CCACHE_DIR": str(store.directory("ccache"))}
+        )
 
     def command(self, *arguments: str) -> list[str | Path]:
         places = [f"O={self.objects}", f"ARCH={self.arch.name}"]
         places += [f"CROSS_COMPILE={self.arch.cross_compile}"]
+        places += [f"CC=ccache {self.arch.cross_compile}gcc"] if self.ccache else []
         return ["make", "-C", self.tree, *places, f"-j{process.cpu_count()}", *arguments]
 
     def make(self, *arguments: str) -> str:
-        return process.run(self.command("-s", *arguments), env=build_environment())
+        return process.run(self.command("-s", *arguments), env=self.environment)
 
     def configure(self, wanted: str, defconfig: str = TINYCONFIG, start: str = "") -> None:
         """`start` or `defconfig`, then `wanted`, then the defaults of what that made visible."""
@@ -101,18 +117,6 @@ class Workspace:
         config.write_text(kconfig.render(kconfig.parse(start + wanted)))
         self.make("olddefconfig")
         kconfig.verify(wanted, config.read_text())
-
-    def ignore_options_in_comments(self) -> None:
-        """Kbuild would compile everything again when one of them changes.
-
-        All code that tests them also tests CONFIG_SLUB, whose stamp takes over their date.
-        """
-        self.make("syncconfig")
-        stamps = self.objects / "include/config"
-        for stamp in (stamps / option for option in IN_COMMENTS_OF_SLAB_H):
-            if stamp.exists() and stamp.stat().st_mtime:
-                (stamps / "SLUB").touch()
-                os.utime(stamp, (0, 0))
 
     def make_modules(self, label: str, extra: Path, into: Path) -> None:
         """The config's modules, and those of the folder `extra`."""
@@ -135,7 +139,7 @@ class Workspace:
         with (
             log.open("wb") as file,
             step(label, compiled),
-            process.started(self.command(*arguments), file, env=build_environment()) as make,
+            process.started(self.command(*arguments), file, env=self.environment) as make,
         ):
             status = make.wait()
         if status:
@@ -151,7 +155,7 @@ def options_for(arch: Arch, configs: list[str], defconfig: str = TINYCONFIG) -> 
 
 
 def options_of(profile: Profile) -> str:
-    return options_for(profile.arch, profile.configs, profile.defconfig)
+    return options_for(profile.arch, [*profile.configs, *profile.economies], profile.defconfig)
 
 
 def recipe_for(source: Source, profile: Profile, allocator: Allocator, extra: str = "") -> Recipe:
@@ -174,11 +178,9 @@ def workspace(recipe: Recipe) -> Iterator[Workspace]:
 
     sources = source.patched() if recipe.needs_series else nullcontext(source.tree.path)
     with store.locked(objects), sources as tree:
-        space = Workspace(tree, objects, recipe.arch)
+        space = Workspace(tree, objects, recipe.arch, ccache=True)
         with step(f"configuring {recipe}"):
             space.configure(recipe.wanted, recipe.defconfig, recipe.starting_config)
-            if recipe.shares_objects:
-                space.ignore_options_in_comments()
         yield space
 
 

@@ -65,6 +65,9 @@ class Profile:
     hackbench: str
     defconfig: str = TINYCONFIG  # the make target that `configs` are added to
     page_kb: int = 4
+    build_minutes: int = 10  # of CPU time, for one kernel
+    # Fragments that only shorten the build. They could contradict --config, which drops them.
+    economies: list[str] = field(default_factory=list)
 
     @property
     def lines(self) -> list[str]:

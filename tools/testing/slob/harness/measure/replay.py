@@ -3,7 +3,7 @@
 
 from pathlib import Path
 
-from ..base import process, store
+from ..base import prerequisites, process, store
 from ..base.paths import TOOLS
 from ..base.progress import step
 from ..guest import initramfs, qemu
@@ -15,7 +15,7 @@ from . import loads
 RECORD_OPTIONS = "CONFIG_SLOB_RECORD=y\n"
 # The replayer's pointers have to be as wide as the kernel's.
 REPLAYER_OF = {"i386": "replay32", "x86_64": "replay"}
-PACKAGES_OF = {"i386": {"gcc -m32": "lib32gcc-12-dev", "<gnu/stubs-32.h>": "libc6-dev-i386"}}
+PACKAGES_OF = {"i386": prerequisites.HOST_32_BIT}
 
 
 def _replayer(arch: str) -> Path:

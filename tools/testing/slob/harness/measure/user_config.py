@@ -124,5 +124,5 @@ def load(file: Path, profile: Profile) -> UserConfig:
     if full:
         _check_arch(file, given, profile)
         return UserConfig(file, given, changes, kconfig.render(common), kconfig.render(changes))
-    options = build.options_of(profile) + kconfig.render(common | changes)
+    options = build.options_of(replace(profile, economies=[])) + kconfig.render(common | changes)
     return UserConfig(file, given, changes, "", options)

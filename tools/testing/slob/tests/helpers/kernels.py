@@ -134,13 +134,13 @@ WITH_DEBUG = OUR_SUITES + "CONFIG_SLOB_DEBUG=y\n"
 # These turn shared pages off, so the RT kernel is linked with and without them.
 HARDENED = WITH_DEBUG + "CONFIG_SLAB_FREELIST_HARDENED=y\nCONFIG_SLAB_FREELIST_RANDOM=y\n"
 NUMA = "smp numa topology kunit lockdep"
-RT = "smp numa rt topology kunit lockdep faults hotplug stress guards checked-rt lean twin"
+RT = f"{NUMA} rt faults hotplug stress guards checked-rt lean test-guest twin"
 # For the soak. KASAN turns merging and sharing off, and is too slow to get through many rounds.
-SMP = f"{NUMA} faults hotplug stress lean"
-KASAN = f"{NUMA} faults hotplug stress kasan profiling checked-kasan lean twin"
+SMP = f"{NUMA} faults hotplug stress lean test-guest"
+KASAN = f"{NUMA} faults hotplug stress kasan profiling checked-kasan lean test-guest twin"
 # With lockdep, one boot in seven hangs in an RCU self-test that needs ktimers before it exists.
-RT_6_1 = "smp rt kunit atomic-sleep lean"
-KASAN_6_1 = "smp kunit faults stress guards kasan lean"
+RT_6_1 = "smp rt kunit atomic-sleep lean test-guest"
+KASAN_6_1 = "smp kunit faults stress guards kasan lean test-guest"
 
 
 def nommu(line):
@@ -164,12 +164,15 @@ GUESTS = {
     "6.12-nommu": nommu("6.12"),
     "6.1-nommu": nommu("6.1"),
 }
-IN_CI = ("6.12-rt", "6.12-rt-hardened", "6.1-i386")
+# The one kernel that the usual run builds.
+USUAL = "6.12-rt"
+# For each line but the default, the smallest kernel that runs KUnit.
+SMALLEST = {"6.1": "6.1-i386"}
 
 
 def named(*names):
-    """Test parameters. Those for kernels that CI does not build are left to --full."""
+    """Test parameters. Those for other kernels than the usual one are left to --full."""
     return [
-        pytest.param(GUESTS[name], id=name, marks=() if name in IN_CI else pytest.mark.full)
+        pytest.param(GUESTS[name], id=name, marks=() if name == USUAL else pytest.mark.full)
         for name in names
     ]

@@ -3,11 +3,15 @@
 
 import json
 
+import pytest
+
 from building import kernel_of
 from harness.base.paths import TOOLS
 from harness.guest import initramfs, qemu
 from harness.kernel import machines
 from support_cli import slob
+
+pytestmark = pytest.mark.full
 
 TIMEOUT = 900
 

@@ -6,7 +6,11 @@ import socket
 import subprocess
 import threading
 
+import pytest
+
 from support import SLOB
+
+pytestmark = pytest.mark.full
 
 TIMEOUT = 1800
 

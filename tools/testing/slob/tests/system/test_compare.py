@@ -12,6 +12,8 @@ from harness.measure import least_ram, operations
 from harness.results import bench_cases, histogram
 from support import SLOB, slob
 
+pytestmark = pytest.mark.full
+
 # SLUB selects the second.
 ALLOCATOR_OPTIONS = r"SL[AOU]B|HAVE_ALIGNED_STRUCT_PAGE"
 
@@ -26,13 +28,12 @@ def options_set(kernel):
     return {item for item in kconfig.parse(kernel["config"]).items() if item[1] != "n"}
 
 
-@pytest.mark.parametrize("rivals", ["none", pytest.param("slub-tiny", marks=pytest.mark.full)])
-def test_the_table_and_the_saved_results_agree(rivals, tmp_path):
-    options = ["--rivals", rivals, "--repeats", "2", "--hackbench=-g 1 -l 20"]
+def test_the_table_and_the_saved_results_agree(tmp_path):
+    options = ["--rivals", "slub-tiny", "--repeats", "2", "--hackbench=-g 1 -l 20"]
     table, results = compare(tmp_path, *options, "--memory", "48")
     assert slob("show", tmp_path, check=True).stdout == table
 
-    ours, *others = results["kernels"]
+    ours, rival = results["kernels"]
     for kernel in results["kernels"]:
         for run in kernel["runs"]:
             log = (tmp_path / run["console_log"]).read_text()
@@ -45,10 +46,9 @@ def test_the_table_and_the_saved_results_agree(rivals, tmp_path):
         (sampled,) = (run for run in kernel["runs"] if "peak" in run)
         assert sampled["kind"] == "warm-up"
         assert sampled["peak"]["slab_kb"] > sampled["boot"]["slab_kb"]
-    for other in others:
-        difference = options_set(ours) ^ options_set(other)
-        assert difference
-        assert [name for name, _ in difference if not re.search(ALLOCATOR_OPTIONS, name)] == []
+    difference = options_set(ours) ^ options_set(rival)
+    assert difference
+    assert [name for name, _ in difference if not re.search(ALLOCATOR_OPTIONS, name)] == []
 
 
 def test_perf_stat_runs_in_the_guest(tmp_path):
@@ -70,7 +70,6 @@ def test_least_ram_works_and_one_step_less_does_not(tmp_path):
     assert re.search(rf"^Least RAM, kB +{least['kb']}$", table, re.MULTILINE)
 
 
-@pytest.mark.full
 def test_usage_comes_from_one_more_kernel(tmp_path):
     options = ["--rivals", "none", "--repeats", "1", "--hackbench=-g 1 -l 1", "--loads", "sockets"]
     table, results = compare(tmp_path, *options, "--usage")
@@ -81,7 +80,6 @@ def test_usage_comes_from_one_more_kernel(tmp_path):
     assert "Slab at the peak of the sockets load" in table
 
 
-@pytest.mark.full
 def test_nommu_shows_the_largest_free_block(tmp_path):
     table, results = compare(tmp_path, "--rivals", "slub-tiny", "--repeats", "1", profile="nommu")
     assert "hackbench" not in table
@@ -96,7 +94,6 @@ def test_nommu_shows_the_largest_free_block(tmp_path):
         )
 
 
-@pytest.mark.full
 def test_the_old_slob_is_a_rival_on_6_1(tmp_path):
     options = ["--kernel", "6.1", "--rivals", "old-slob,slub-debug", "--repeats", "1"]
     table, results = compare(tmp_path, *options, "--hackbench=-g 1", profile="smp")
@@ -105,7 +102,6 @@ def test_the_old_slob_is_a_rival_on_6_1(tmp_path):
     assert "\nCONFIG_SLOB=y\n" in results["kernels"][1]["config"]
 
 
-@pytest.mark.full
 def test_replay_holds_about_what_the_recorded_kernel_held(tmp_path):
     command = ["replay", "--profile", "i386", "--loads", "churn", "-o", tmp_path]
     tables = slob(*command, "--install-packages", check=True).stdout
@@ -169,14 +165,12 @@ def test_a_workload_that_fails_ends_the_comparison(tmp_path):
     assert "can't open '/missing'" in done.stderr
 
 
-@pytest.mark.full
 def test_hackbench_is_charged_to_a_cgroup(tmp_path):
     options = ["--rivals", "none", "--repeats", "1", "--hackbench=-g 1 -l 20"]
     _, results = compare(tmp_path, *options, profile="hardened-memcg")
     assert all(run["after"]["charged_kb"] > 0 for run in results["kernels"][0]["runs"])
 
 
-@pytest.mark.full
 def test_slab_debug_is_on_in_both_kernels(tmp_path):
     options = ["--rivals", "none", "--only", "--repeats", "1", "--hackbench=-g 1 -l 20"]
     table, results = compare(tmp_path, *options, "--slab-debug", "P", profile="smp")

@@ -12,6 +12,8 @@ import kernels
 from harness.base.errors import SlobError
 from support import SLOB
 
+pytestmark = pytest.mark.full
+
 GUEST = kernels.GUESTS["6.1-i386"]
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from building import I386, OURS, enabled, our_objects
+from building import I386, OURS, compile_ours, enabled, missing_symbols
 from harness.base import kconfig, process
 from harness.base.errors import SlobError
 from harness.base.lines import SUPPORTED_LINES
@@ -15,12 +15,13 @@ from harness.series import layouts
 from kernels import OUR_SUITES, SMALL, Guest
 from support_cli import slob
 
+pytestmark = pytest.mark.full
+
 OPTIONS = "SMP CGROUPS MEMCG HARDENED_USERCOPY SLAB_FREELIST_HARDENED KFENCE SLOB_DEBUG"
 # Most of a tree, and nothing that mm/ or Kconfig reads.
 NOT_NEEDED = ["*/drivers/*.[ch]", "*/sound/*.[ch]", "*/boot/dts", "*/devicetree", "*/tools/perf"]
 
 
-@pytest.mark.full
 def test_openwrts_fragment_leaves_kconfig_nothing_to_ask(linux, tmp_path):
     build.Workspace(linux.tree.path, tmp_path, I386).make("defconfig")
     _, files = layouts.LAYOUTS["openwrt"].arrange({}, linux.tree.line)
@@ -38,33 +39,20 @@ def test_openwrts_fragment_leaves_kconfig_nothing_to_ask(linux, tmp_path):
     assert "Selected: " in slob("check-config", config).stdout
 
 
-def missing_functions(space):
-    """Those that SLUB has, the common code calls and we lack: only a link would show them."""
-    space.configure(build.options_for(I386, []) + OURS.config + enabled(OPTIONS))
-    objects = ["mm/slab_common.o", *our_objects(space)]
-    assert "warning:" not in space.make(*objects)
-
-    def symbols(option):
-        listing = process.run(["nm", "-jg", option, *objects], cwd=space.objects)
-        return set(re.findall(r"^\w+$", listing, re.MULTILINE))
-
-    defined, slub = symbols("--defined-only"), (space.tree / "mm/slub.c").read_text()
-    slubs = set(re.findall(r"^(?:\w[^\n(]*[ *])?(\w+)\(", slub, re.MULTILINE))
-    assert "kmem_cache_free" in defined & slubs
-    return (symbols("--undefined-only") - defined) & slubs
-
-
 def check_release(release, folder):
     tree = folder / "linux"
     tree.mkdir(parents=True)
     options = ["--strip-components=1", *(f"--exclude={name}" for name in NOT_NEEDED)]
     process.run(["tar", "-xf", source.debian_archive(release), *options], cwd=tree)
     assert f"(Linux {release})" in slob("apply", tree).stdout
-    assert missing_functions(build.Workspace(tree, folder / "objects", I386)) == set(), release
+    space = build.Workspace(tree, folder / "objects", I386)
+    space.configure(build.options_for(I386, []) + OURS.config + enabled(OPTIONS))
+    objects, output = compile_ours(space)
+    assert "warning:" not in output + space.make("mm/slab_common.o")
+    assert missing_symbols(space, objects) == set(), release
     assert "removed from" in slob("apply", "--revert", tree).stdout
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("line", SUPPORTED_LINES)
 def test_the_series_fits_every_point_release_that_debian_offers(line, tmp_path):
     offered = releases.offered(line)
@@ -82,7 +70,6 @@ def test_the_series_fits_every_point_release_that_debian_offers(line, tmp_path):
         pytest.skip(f"{len(offered) - len(absent)} fit, and the mirror lacks {', '.join(absent)}")
 
 
-@pytest.mark.full
 @pytest.mark.parametrize(("line", "configs"), [("6.12", "kunit profiling"), ("6.1", "kunit")])
 def test_the_oldest_release_that_debian_offers_passes_kunit(line, configs, tmp_path):
     oldest = next(iter(releases.offered(line)))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""KUnit, the kernel's own test_meminit, hackbench and procps, in real kernels."""
+"""hackbench and procps, in real kernels."""
 
 import re
 
@@ -8,21 +8,13 @@ import pytest
 from harness.results import guest_output, slabinfo
 from kernels import GUESTS, WITHOUT_SUITES, named
 
-BOOT_OPTIONS = ["", "init_on_alloc=1", "init_on_free=1", "slab_nomerge"]
 
-
-def guests(wanted=lambda guest: True):
+def guests(wanted):
     return named(*(name for name, guest in GUESTS.items() if wanted(guest)))
 
 
 def is_ours_with_shell(guest):
     return guest.is_ours and guest.has_shell
-
-
-@pytest.mark.parametrize("options", BOOT_OPTIONS)
-@pytest.mark.parametrize("guest", guests())
-def test_kunit(guest, options, tmp_path):
-    guest.check_kunit(tmp_path, options)
 
 
 @pytest.mark.parametrize("guest", guests(is_ours_with_shell))
@@ -57,6 +49,7 @@ def test_procps_reads_slabinfo_and_nomerge_shows_more_caches(guest, tmp_path):
     assert merged == apart if guest.has("kasan") else merged < apart
 
 
+@pytest.mark.full
 def test_slab_debug_is_not_ignored_silently(tmp_path):
     boot = GUESTS["6.1-i386"].boot(tmp_path, "debug", cmdline=f"{WITHOUT_SUITES} slub_debug=FZ")
     assert "SLOB: slab_debug needs CONFIG_SLOB_DEBUG" in boot.console()

@@ -7,6 +7,8 @@ from harness.measure import loads
 from harness.results import guest_output, schema
 from kernels import GUESTS, WITHOUT_SUITES
 
+pytestmark = pytest.mark.full
+
 MOMENTS = ("boot", "peak", "after")
 # The least that any allocator needs for the objects of each load's peak.
 PEAK_KB = {"files": 20000 * 0.4, "forks": 400 * 2, "sockets": 3000 * 1.2, "churn": 20 << 10}

@@ -80,6 +80,7 @@ def test_destroying_a_cache_lists_its_live_objects(debugged):
     assert "still has objects" in report
 
 
+@pytest.mark.full
 def test_names_and_letters_select_what_is_checked(tmp_path):
     expected = {
         "overflow exact": ["overrun"],
@@ -98,6 +99,7 @@ def test_names_and_letters_select_what_is_checked(tmp_path):
     assert not any("allocated by" in report for report in reports.values())
 
 
+@pytest.mark.full
 def test_the_hardened_freelist_needs_no_slab_debug(tmp_path):
     expected = {
         "double-free plant-a": ["double free"],
@@ -110,6 +112,7 @@ def test_the_hardened_freelist_needs_no_slab_debug(tmp_path):
     assert {bug: problems(report) for bug, report in reports.items()} == expected
 
 
+@pytest.mark.full
 def test_debugobjects_sees_an_active_timer_being_freed(tmp_path):
     bugs = [f"free-active-timer kmalloc {size}" for size in (200, 20000)]
     for report in plant(RT, tmp_path, bugs, "debug_objects").values():

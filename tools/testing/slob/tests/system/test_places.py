@@ -14,6 +14,8 @@ from harness.base import process
 from harness.kernel import machines
 from support import GIT, slob
 
+pytestmark = pytest.mark.full
+
 COMPARE = ["compare", "--profile", "i386", "--rivals", "none", "--repeats", "1", "--accel", "tcg"]
 COMPARE += ["--hackbench=-g 1 -l 1"]
 
@@ -39,7 +41,7 @@ def link_on_path(folder):
     return "slob"
 
 
-@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.parametrize("whole", [False, True])
 @pytest.mark.parametrize("place", [unpacked_tarball, git_clone, link_on_path])
 def test_every_copy_boots_the_checkouts_kernel(place, whole, tmp_path):
     kernel_of(machines.load_profile("i386"))
@@ -78,7 +80,6 @@ def test_the_copy_in_a_kernel_tree_builds_that_tree(linux, tree, tmp_path):
     assert "needs the project's checkout" in from_inside(tree, "dist").stderr
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("linux", ["6.12"], indirect=True)
 def test_compare_runs_inside_a_patched_kernel_tree(linux, tmp_path):
     linux.link_copy(tmp_path)

@@ -3,11 +3,10 @@
 
 import re
 import sys
-from dataclasses import replace
 
 import pytest
 
-from building import I386, OURS, enabled, our_objects
+from building import I386, OURS, USUAL_FOR_THE_DEFAULT_LINE, enabled
 from harness.base import kconfig, process
 from harness.base.files import write_files
 from harness.base.paths import ROOT
@@ -15,32 +14,12 @@ from harness.base.progress import step
 from harness.kernel import allocators, build, machines
 from harness.kernel.source import build_environment
 from harness.series.plan import plan_for
-from kernels import GUESTS
 
 # What a config needs before Kconfig offers the unsupported options.
 GROUNDWORK = "SYSFS DEBUG_KERNEL"
 # Which ones a line has on x86_64 with gcc. The others need arm64 or clang.
 UNSUPPORTED_IN = {"6.12": ["KCSAN"], "6.1": ["KCSAN", "DEBUG_SLAB"]}
 UNSUPPORTED = ["DEBUG_SLAB", "KASAN_HW_TAGS", "KASAN_SW_TAGS", "KCSAN", "KMSAN"]
-
-
-def checked_by_sparse(name, options=""):
-    """Returns the objects that it checked."""
-    guest = replace(GUESTS[name], extra_options=GUESTS[name].extra_options + enabled(options))
-    with build.workspace(guest.recipe) as space:
-        objects = our_objects(space)
-        output = space.make("C=2", *objects)
-    # The kernel skips a sparse that it finds too old, and says so.
-    assert "not up to date" not in output
-    assert re.findall(r".*\bmm/slob.*", output) == []
-    return set(objects)
-
-
-def test_sparse_finds_nothing_in_any_file():
-    objects = checked_by_sparse("6.12-rt-hardened") | checked_by_sparse("6.12-kasan")
-    objects |= checked_by_sparse("6.1-i386", "SLOB_RECORD")
-    sources = [ROOT / "mm/slob.c", *(ROOT / "mm/slob").rglob("*.c")]
-    assert objects == {str(file.relative_to(ROOT).with_suffix(".o")) for file in sources}
 
 
 def test_unsupported_options_stop_the_build_by_name(linux, tmp_path):
@@ -96,6 +75,7 @@ def test_the_other_allocators_code_is_unchanged(linux, tmp_path):
             assert same, rival.label
 
 
+@pytest.mark.parametrize("linux", USUAL_FOR_THE_DEFAULT_LINE, indirect=True)
 def test_sphinx_has_no_warning_for_our_pages(linux, tmp_path):
     with linux.patched() as tree, step("building Documentation/mm"):
         command = ["make", "-C", tree, f"O={tmp_path}", "SPHINXDIRS=mm", "htmldocs"]
