@@ -13,8 +13,7 @@ RT_SUFFIX = "-rt"
 @dataclass(frozen=True)
 class Line:
     name: str  # the file's name
-    patches: list[str]  # which of the preparatory patches in series/patches.py it needs
-    edits: list[str]  # its files in scripts/slob-edits/
+    patches: list[str]  # which of the preparatory patches in patches.toml it needs
     revealed: list[str]  # its own symbols that SLUB's options hide until the series is in
     allocator_symbols: list[str]  # the symbols that select its own allocators
     rivals: list[str]  # which of the allocators in kernel/allocators.py it has

@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Edits to the kernel's own files, as scripts/slob-edits/ holds them.
+"""Edits to the kernel's own files, as scripts/slob-edits/ holds them, in a file for each patch.
 
 An edit is a line "@@ PATCH PATH" and then the lines of a unified diff. It has
 no line numbers: its context has to occur exactly once in the file, so it fits
-every point release that still contains that text. "+@config NAME" stands for
-that entry of our init/Kconfig. Empty lines and lines that start with "#" are
-ignored.
+every kernel that still contains that text. Empty lines and lines that start
+with "#" are ignored.
 
-Where point releases differ, the first line goes on with "if FILE has TEXT" or
+Where kernels differ, the first line goes on with "if FILE has TEXT" or
 "if FILE lacks TEXT", and a pair of those makes alternatives. The series must
 not change the answer, or it could not be taken out again.
 """
@@ -17,7 +16,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.errors import SlobError
-from ..base.lines import LINES
 from ..base.paths import ROOT
 
 HEADER = re.compile(r"(\S+) +(\S+)(?: +if +(\S+) +(has|lacks) +(\S.*))?")
@@ -42,7 +40,6 @@ class Edit:
     before: str
     after: str
     condition: Condition | None = None
-    symbols: tuple[str, ...] = ()  # the entries of our init/Kconfig that it adds
 
     def apply(self, content: bytes) -> bytes:
         return self._replace(content, self.before, self.after)
@@ -61,19 +58,6 @@ class Edit:
         return text.replace(wanted, b"\n" + new.encode())[1:]
 
 
-def kconfig_entries() -> dict[str, str]:
-    """Our symbols, each with its text."""
-    entries = re.split(r"^(?=config )", (ROOT / "init/Kconfig").read_text(), flags=re.MULTILINE)
-    return {entry.split()[1]: entry.rstrip("\n") for entry in entries[1:]}
-
-
-def kconfig_entry(name: str) -> str:
-    try:
-        return kconfig_entries()[name]
-    except KeyError:
-        raise SlobError(f"init/Kconfig has no entry {name}") from None
-
-
 def parse(text: str) -> list[Edit]:
     edits = []
     for block in re.split(r"^@@ ", text, flags=re.MULTILINE)[1:]:
@@ -83,22 +67,19 @@ def parse(text: str) -> list[Edit]:
         patch, path, probed, verb, wanted = match.groups()
         condition = Condition(probed, wanted, verb == "has") if probed else None
         before = after = ""
-        symbols = []
         for line in lines:
             mark, body = line[:1], line[1:]
             if mark not in ("", "#", " ", "+", "-"):
                 raise SlobError(f"the edit to {path} has a line without a mark: {line}")
-            if body.startswith("@config "):
-                symbols.append(body.split()[1])
-                body = kconfig_entry(symbols[-1])
             if mark in (" ", "-"):
                 before += body + "\n"
             if mark in (" ", "+"):
                 after += body + "\n"
-        edits.append(Edit(patch, path, before, after, condition, tuple(symbols)))
+        edits.append(Edit(patch, path, before, after, condition))
     return edits
 
 
-def for_line(line: str) -> list[Edit]:
-    files = (ROOT / f"scripts/slob-edits/{name}.edits" for name in LINES[line].edits)
-    return [edit for file in files for edit in parse(file.read_text())]
+def for_patches(names: list[str]) -> list[Edit]:
+    """A patch that changes none of the kernel's own files has no file of edits."""
+    files = (ROOT / f"scripts/slob-edits/{name}.edits" for name in names)
+    return [edit for file in files if file.exists() for edit in parse(file.read_text())]

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 from ..base import kconfig
 from ..base.lines import LINES
-from . import edits
+from .stages import kconfig_entries
 
 Patches = dict[str, bytes]  # by git's name for them, in order
 Arrangement = tuple[Patches, dict[str, str]]  # the patches by their paths, and the other files
 
 SELECTION = {"SLOB_SEGREGATED": "y", "SLAB_MERGE_DEFAULT": "y"}
 # After nearly all of a target's own patches, like the tree that the series was fitted to.
-OPENWRT_BASE = 990
+# The last number has to stay below 1000.
+OPENWRT_BASE = 980
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def _openwrt(patches: Patches, line: str, symbols: list[str]) -> Arrangement:
         for number, (name, patch) in enumerate(patches.items(), 1)
     }
     # Its build stops at any symbol that Kconfig would have to ask about.
-    entries = {name: edits.kconfig_entry(name) for name in symbols}
+    entries = {name: entry for name, entry in kconfig_entries().items() if name in symbols}
     settings = {name: _default(entry) for name, entry in entries.items() if '\tbool "' in entry}
     settings |= dict.fromkeys(LINES[line].revealed, "n") | SELECTION
     return placed, {"slob.config": kconfig.render(dict(sorted(settings.items())))}

@@ -1,25 +1,35 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The patches of the series: their order, their messages and the files that they add."""
+"""The patches of the series, as patches.toml has them, and our files after each."""
 
-from dataclasses import dataclass
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.lines import LINES
 from ..base.paths import ROOT, TOOLS, is_litter
+from . import stages
 from .edits import Edit
 
 # Our entry goes in front of this one, which keeps MAINTAINERS sorted.
 NEXT_MAINTAINERS_ENTRY = "SMACK SECURITY MODULE\n"
 # The one patch that a user may leave out. No other may need its files or its edits.
 HARNESS = "harness"
+ALLOCATOR_FILE = re.compile(r"mm/slob(\.c|/.+)")
 
 
 @dataclass(frozen=True)
 class Patch:
     name: str
     message: str
-    patterns: tuple[str, ...] = ()  # the F: lines of MAINTAINERS whose files it adds
-    move: tuple[str, str] | None = None
+    patterns: list[str] = field(default_factory=list)  # the files that it adds, as F: lines
+    symbols: list[str] = field(default_factory=list)  # the entries of init/Kconfig that it adds
+    # The kernel's options that the allocator has to rule out until this patch.
+    supports: list[str] = field(default_factory=list)
+    # Other macros that it brings: those of options which its edits offer, and its own.
+    macros: list[str] = field(default_factory=list)
+    move: list[str] = field(default_factory=list)  # a file of the kernel's, and its new place
     preparatory: bool = False  # only for the lines whose data file names it
 
     def files(self) -> dict[str, bytes]:
@@ -35,87 +45,9 @@ def _is_shipped(file: Path) -> bool:
     return file.is_file() and not unwanted
 
 
-PATCHES = (
-    Patch(
-        "legacy",
-        """mm/slob: move the first-fit allocator to slob_legacy.c
-
-The next patch puts a reworked allocator into mm/slob.c. Move the present
-one aside, byte for byte, so that CONFIG_SLOB=y keeps selecting it.
-""",
-        move=("mm/slob.c", "mm/slob_legacy.c"),
-        preparatory=True,
-    ),
-    Patch(
-        "prepare",
-        """mm/slab: tie SLUB's options and structures to CONFIG_SLUB
-
-Since SLUB became the only allocator, its options, its cache descriptor and
-its object file have been unconditional. Make them depend on CONFIG_SLUB to
-leave room for a second allocator. CONFIG_SLUB is still always set, so the
-generated code does not change.
-""",
-        preparatory=True,
-    ),
-    Patch(
-        "allocator",
-        """mm/slob: add an allocator with segregated freelists
-
-SLUB holds more memory than small systems can spare, and the first-fit SLOB
-searches a heap that all sizes share, for a time that grows with the heap.
-
-Add CONFIG_SLOB_SEGREGATED. Each cache keeps a list of partly used slabs on
-each NUMA node and a slab holds one size, so allocating and freeing take
-constant time. Compatible caches merge, and a node holds at most four empty
-slabs. No lock covers a loop that grows with the heap, which allows raw
-spinlocks on PREEMPT_RT. Hyeonggon Yoo proposed segregated lists and
-merging for SLOB on linux-mm in October 2021.
-
-That alone only ties SLUB_TINY in memory. So caches with few objects get
-small slabs in pages that they share, and kmalloc() gets eight classes to
-the octave. Each needs the other: finer classes leave more pages
-part-filled.
-
-With CONFIG_SLOB_PERCPU, each CPU borrows up to four slabs. Hardening,
-memory cgroups, slab_debug, KFENCE and generic KASAN work through hooks
-that compile to nothing when they are off.
-
-The symbol stands outside any choice, where the order of lines in a merged
-config would decide. Options that the allocator does not support stop the
-build, because a dependency would drop them without a word.
-""",
-        ("include/linux/slob*", "mm/slob*.c", "mm/slob/"),
-    ),
-    Patch(
-        "kunit",
-        """mm/slob: add KUnit tests
-
-Little tests what callers assume of a slab allocator. Add one set of suites
-for that contract, which SLUB passes too, and another for the stronger
-promises of the segregated SLOB.
-""",
-        ("mm/slob_kunit/",),
-    ),
-    Patch(
-        HARNESS,
-        """tools/testing/slob: add the QEMU harness and the host build
-
-"python3 scripts/slob compare" builds a kernel for each allocator, runs
-hackbench on each in QEMU and reports memory and speed side by side. The
-host build runs the allocator against a reference model under the
-sanitizers, where page allocation can be failed at will.
-""",
-        ("mm/slab_bench.c", "scripts/slob", "tools/testing/slob/"),
-    ),
-    Patch(
-        "docs",
-        """docs/mm: describe the segregated SLOB
-
-Cover its structures, locking, bounds and limits, the harness, and the
-measured figures with their method.
-""",
-        ("Documentation/mm/slob*",),
-    ),
+PATCHES = tuple(
+    Patch(name, **keys)
+    for name, keys in tomllib.loads((TOOLS / "patches.toml").read_text()).items()
 )
 
 
@@ -124,15 +56,42 @@ def for_line(line: str, harness: bool) -> list[Patch]:
     return [each for each in needed if harness or each.name != HARNESS]
 
 
+def our_files(patches: list[Patch]) -> Iterator[dict[str, bytes]]:
+    """For each patch, all the files that it and those before it have added."""
+    added = [patch.files() for patch in patches]
+    for count in range(1, len(patches) + 1):
+        files = {path: content for each in added[:count] for path, content in each.items()}
+        absent = {path for each in added[count:] for path in each}
+        later = patches[count:]
+        undefined = {f"CONFIG_{name}" for each in later for name in each.symbols + each.supports}
+        undefined |= {macro for each in later for macro in each.macros}
+        for path in filter(ALLOCATOR_FILE.fullmatch, files):
+            files[path] = stages.earlier_form(path, files[path], undefined, absent)
+        if symbols := [name for each in patches[:count] for name in each.symbols]:
+            ruled_out = [name for each in later for name in each.supports]
+            files[stages.KCONFIG] = stages.kconfig(symbols, ruled_out)
+        yield files
+
+
 def maintainers_edits(patches: list[Patch]) -> list[Edit]:
-    """Grow our entry patch by patch, so that it only names files that exist."""
-    entry = (ROOT / "MAINTAINERS").read_text().splitlines(keepends=True)
-    edits, listed, before = [], set[str](), NEXT_MAINTAINERS_ENTRY
-    for patch in patches:
+    """Grow our entry patch by patch, as checkpatch wants of a patch that adds files.
+
+    The line of a folder stands for those of its files, from the last patch that adds one.
+    """
+    entry = (ROOT / "MAINTAINERS").read_text().splitlines()
+    heading = [line for line in entry if not line.startswith("F:")]
+    final = [line.removeprefix("F:\t") for line in entry if line.startswith("F:")]
+    edits, before = [], NEXT_MAINTAINERS_ENTRY
+    for index, patch in enumerate(patches):
         if patch.patterns:
-            listed |= {f"F:\t{pattern}\n" for pattern in patch.patterns}
-            kept = [line for line in entry if line in listed or not line.startswith("F:")]
-            after = "".join(kept) + "\n" + NEXT_MAINTAINERS_ENTRY
+            listed = {pattern for each in patches[: index + 1] for pattern in each.patterns}
+            to_come = [pattern for each in patches[index + 1 :] for pattern in each.patterns]
+            for folder in (line for line in final if line.endswith("/")):
+                inside = {pattern for pattern in listed if pattern.startswith(folder)}
+                if inside and not any(pattern.startswith(folder) for pattern in to_come):
+                    listed = listed - inside | {folder}
+            lines = [*heading, *(f"F:\t{pattern}" for pattern in sorted(listed))]
+            after = "\n".join(lines) + "\n\n" + NEXT_MAINTAINERS_ENTRY
             edits.append(Edit(patch.name, "MAINTAINERS", before, after))
             before = after
     return edits

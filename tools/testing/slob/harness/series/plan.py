@@ -51,7 +51,9 @@ def _without_edits(path: str, content: bytes | None, whole: list[Edit], bare: li
     with suppress(SlobError):
         undone = _undone(path, content, bare)
         # A symbol of the harness would be left behind by an edit that the user has changed.
-        left_out = (symbol for edit in whole if edit.patch == HARNESS for symbol in edit.symbols)
+        left_out = (
+            name for each in patches.PATCHES if each.name == HARNESS for name in each.symbols
+        )
         if not any(symbol.encode() in undone for symbol in left_out):
             return undone
     if any(mark in content for mark in OUR_MARKS):
@@ -62,18 +64,19 @@ def _without_edits(path: str, content: bytes | None, whole: list[Edit], bare: li
 def _without_series(
     current: Files,
     series: list[Patch],
-    added: dict[str, bytes],
+    installed: list[dict[str, bytes]],
     whole: list[Edit],
     bare: list[Edit],
 ) -> Files:
+    """`installed` has our files with the harness, and then without it."""
     original: Files = dict.fromkeys(current)
     for old, new in (patch.move for patch in series if patch.move):
         moved = current[new] or current[old]
-        if moved is None or moved == added[old]:
+        if moved is None or moved == installed[0][old]:
             raise SlobError(f"the kernel's own {old} is missing")
         original[old] = moved
-    for path, ours in added.items():
-        if current[path] not in (None, ours, original[path]):
+    for path in installed[0]:
+        if current[path] not in (None, original[path], *(ours.get(path) for ours in installed)):
             raise SlobError(f"{path} exists and differs from ours. {OTHER_RELEASE}")
     for path in {edit.path: None for edit in whole}:
         original[path] = _without_edits(path, current[path], whole, bare)
@@ -87,29 +90,32 @@ def _edits_of(series: list[Patch], fitting: list[Edit]) -> list[Edit]:
 
 def _plan(tree: Tree, harness: bool) -> Plan:
     series = patches.for_line(tree.line, harness=True)
-    every_edit = edits.for_line(tree.line)
+    every_edit = edits.for_patches([patch.name for patch in series])
     if strays := {edit.patch for edit in every_edit} - {patch.name for patch in series}:
-        raise SlobError(f"patches.py gives {tree.line} no patch named {', '.join(sorted(strays))}")
+        raise SlobError(
+            f"patches.toml gives {tree.line} no patch named {', '.join(sorted(strays))}"
+        )
     answers = {e.condition: e.condition.holds(tree.read) for e in every_edit if e.condition}
     fitting = [edit for edit in every_edit if not edit.condition or answers[edit.condition]]
-    whole = _edits_of(series, fitting)
-    bare = _edits_of(patches.for_line(tree.line, harness=False), fitting)
-    files_of = {patch.name: patch.files() for patch in series}
-    added = {path: content for files in files_of.values() for path, content in files.items()}
+    lean = patches.for_line(tree.line, harness=False)
+    whole, bare = _edits_of(series, fitting), _edits_of(lean, fitting)
+    with_harness, without_harness = list(patches.our_files(series)), list(patches.our_files(lean))
+    added = with_harness[-1]
     moved = [path for patch in series for path in patch.move or ()]
 
     touched = {path: tree.read(path) for path in [*added, *moved, *(e.path for e in whole)]}
     probed = {condition.path: tree.read(condition.path) for condition in answers}
     current = probed | touched
-    files = original = probed | _without_series(touched, series, added, whole, bare)
-    changes = whole if harness else bare
+    installed = [added, without_harness[-1]]
+    files = original = probed | _without_series(touched, series, installed, whole, bare)
+    chosen, changes = (series, whole) if harness else (lean, bare)
     steps = []
-    for patch in patches.for_line(tree.line, harness):
+    for patch, ours in zip(chosen, with_harness if harness else without_harness, strict=True):
         files = dict(files)
         if patch.move:
             old, new = patch.move
             files[new], files[old] = files[old], None
-        files.update(files_of[patch.name])
+        files.update(ours)
         for edit in changes:
             if edit.patch == patch.name:
                 files[edit.path] = edit.apply(files[edit.path] or b"")
@@ -117,7 +123,7 @@ def _plan(tree: Tree, harness: bool) -> Plan:
     for condition, answer in answers.items():
         if condition.holds(files.get) != answer:
             raise SlobError(f"the edits change whether {condition.path} has {condition.text}")
-    return Plan(current, original, steps, [name for edit in changes for name in edit.symbols])
+    return Plan(current, original, steps, [name for patch in chosen for name in patch.symbols])
 
 
 def plan_for(tree: Tree, harness: bool = True) -> Plan:

@@ -68,7 +68,6 @@ def with_new_line(tmp_path_factory):
     files = dist.files()
     files[f"tools/testing/slob/lines/{NEW_LINE}.toml"] = f"""
         patches = {LINES[DEFAULT_LINE].patches}
-        edits = {LINES[DEFAULT_LINE].edits}
         revealed = ["NEWLY_SHOWN"]
         allocator_symbols = ["SLUB", "SLAB"]
         rivals = ["slub"]

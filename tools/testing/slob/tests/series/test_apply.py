@@ -24,7 +24,8 @@ def test_revert_gives_back_the_same_tree(tree, kind):
     before = contents(tree)
     assert slob("apply", kind, tree).returncode == 0
     assert (tree / "mm/slob.c").read_bytes() == (ROOT / "mm/slob.c").read_bytes()
-    assert "config SLOB_SEGREGATED" in (tree / "mm/Kconfig").read_text()
+    assert "config SLOB_SEGREGATED" in (tree / "mm/slob/Kconfig").read_text()
+    assert '\nsource "mm/slob/Kconfig"\n' in (tree / "mm/Kconfig").read_text()
     assert slob("apply", "--revert", tree).returncode == 0
     assert contents(tree) == before
 
@@ -35,7 +36,7 @@ def test_the_harness_is_installed_unless_it_is_declined(tree, options, harness):
     for name in ("scripts/slob", "tools/testing/slob", "mm/slab_bench.c"):
         assert (tree / name).exists() == harness
         assert (f"F:\t{name}" in (tree / "MAINTAINERS").read_text()) == harness
-    for name in ("mm/Kconfig", "mm/Makefile"):
+    for name in ("mm/slob/Kconfig", "mm/Makefile"):
         assert ("SLAB_BENCH" in (tree / name).read_text()) == harness
     for name in ("mm/slob_kunit/.kunitconfig", "Documentation/mm/slob.rst"):
         assert (tree / name).exists()
@@ -52,6 +53,18 @@ def test_maintainers_names_exactly_the_files_that_were_added(tree, kind):
         assert found, pattern
         named |= {str(file.relative_to(tree)) for file in found}
     assert {name for name, file in contents(tree).items() if file} - before <= named
+
+
+def test_the_whole_series_installs_our_files_as_they_are(tree):
+    slob("apply", tree)
+    assert (ROOT / "MAINTAINERS").read_text() + "\n" in (tree / "MAINTAINERS").read_text()
+    ours = [file for file in (ROOT / "mm/slob").rglob("*") if file.suffix in (".c", ".h")]
+    assert ROOT / "mm/slob/compat/alias.c" in ours
+    for file in [*ours, ROOT / "mm/slob/Makefile"]:
+        assert (tree / file.relative_to(ROOT)).read_bytes() == file.read_bytes()
+    entries = (ROOT / "init/Kconfig").read_text().split("\n\nconfig ")[1:]
+    installed = (tree / "mm/slob/Kconfig").read_text().split("\n\nconfig ")[1:]
+    assert sorted(installed) == sorted(entries)
 
 
 @either_way
@@ -128,7 +141,7 @@ def link_away(file):
 MISFITS = {
     "is Linux 5.": lambda t: rewrite(t / "Makefile", "VERSION = 6", "VERSION = 5"),
     "not a Linux source tree": lambda t: (t / "Makefile").unlink(),
-    "mm/slab.h lacks": lambda t: rewrite(t / "mm/slab.h", "Reuses the bits", "Takes the bits"),
+    "mm/slab.h lacks": lambda t: rewrite(t / "mm/slab.h", "struct slab {", "struct slub {"),
     "more than one copy": lambda t: rewrite(t / "Documentation/mm/index.rst", "z3fold", "slub"),
     "kernel/bounds.c is missing": lambda t: (t / "kernel/bounds.c").unlink(),
     "mm/slab_bench.c exists and differs": lambda t: (t / "mm/slab_bench.c").write_text("mine\n"),
@@ -149,12 +162,13 @@ def test_a_tree_that_does_not_fit_is_left_untouched(tree, reason):
     ("kind", "name", "ours"),
     [
         (WITH, "mm/slob.c", "Bounds:"),
-        (WITH, "mm/Kconfig", "constant time"),
+        (WITH, "mm/slob/Kconfig", "constant time"),
         (WITH, "MAINTAINERS", "slob_kunit"),
-        (WITH, "mm/Kconfig", "Benchmark of the slab"),
+        (WITH, "mm/slob/Kconfig", "Benchmark of the slab"),
+        (WITH, "mm/Kconfig", "slob/Kconfig"),
         (WITH, "mm/Makefile", "slab_bench"),
         (WITH, "scripts/slob", "import"),
-        (WITHOUT, "mm/Kconfig", "constant time"),
+        (WITHOUT, "mm/slob/Kconfig", "constant time"),
         (WITHOUT, "MAINTAINERS", "slob_kunit"),
     ],
 )

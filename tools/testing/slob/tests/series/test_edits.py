@@ -4,7 +4,9 @@
 import pytest
 
 from harness.base.errors import SlobError
+from harness.base.paths import ROOT
 from harness.series import edits, install
+from harness.series.patches import PATCHES
 from harness.series.tree import open_tree
 from support import contents
 
@@ -24,7 +26,7 @@ ALTERNATIVES = """
 @pytest.fixture
 def apply_with(tree, monkeypatch):
     def apply(text, revert=False):
-        monkeypatch.setattr(edits, "for_line", lambda line: edits.parse(text))
+        monkeypatch.setattr(edits, "for_patches", lambda names: edits.parse(text))
         install.apply(open_tree(tree), revert, check=False)
 
     return apply
@@ -61,3 +63,17 @@ def test_a_condition_that_cannot_work_is_refused(tree, apply_with, condition, re
 def test_an_edit_for_a_patch_that_the_line_lacks_is_not_dropped(tree, apply_with):
     with pytest.raises(SlobError, match="no patch named elsewhere"):
         apply_with("@@ elsewhere mm/slab_common.c\n+brand_new\n DEFINE_MUTEX(slab_mutex);\n")
+
+
+def test_each_file_of_edits_belongs_to_one_patch_and_closes_what_it_opens(linux):
+    files = list((ROOT / "scripts/slob-edits").iterdir())
+    assert {file.stem for file in files} <= {patch.name for patch in PATCHES}
+    for file in files:
+        changes = edits.parse(file.read_text())
+        assert {edit.patch for edit in changes} == {file.stem}
+        assert sum(depth(edit.after) - depth(edit.before) for edit in changes) == 0, file
+
+
+def depth(text):
+    lines = text.splitlines()
+    return sum(line.startswith("#if") - line.startswith("#endif") for line in lines)

@@ -11,8 +11,8 @@ import pytest
 
 from harness.base import kconfig
 from harness.base.lines import DEFAULT_LINE, LINES, SUPPORTED_LINES
-from harness.series import edits
-from harness.series.patches import Patch
+from harness.series.patches import PATCHES, Patch
+from harness.series.stages import kconfig_entries
 from support import GIT, contents
 from support_cli import refused, slob
 
@@ -87,9 +87,25 @@ def test_the_patches_give_the_same_tree_as_apply(tree, patches_for, tool, option
 def test_the_patches_are_plain_text_and_claim_no_sign_off(patches_for):
     patches = patches_for()
     special = r"^(rename from|copy from|GIT binary|Binary files|old mode|Signed-off|new .* 100755)"
-    assert len(patches) == 5
+    assert len(patches) == 18
     for patch in patches:
         assert not re.search(special, patch.read_text(), re.MULTILINE)
+
+
+def test_the_core_is_one_patch_of_at_most_3000_lines(patches_for):
+    (core,) = (patch for patch in patches_for() if "add-an-allocator" in patch.name)
+    assert "\n+++ b/mm/slob.c\n" in core.read_text()
+    assert len(core.read_text().splitlines()) <= 3000
+
+
+def test_each_symbol_comes_with_one_patch_and_each_option_with_its_own():
+    symbols = [name for patch in PATCHES for name in patch.symbols]
+    assert sorted(symbols) == sorted(kconfig_entries())
+    assert [patch.name for patch in PATCHES if len(patch.symbols) > 1] == ["kunit"]
+
+
+def test_each_message_says_what_the_patch_costs():
+    assert [patch.name for patch in PATCHES if not re.search(r"\bcosts?\b", patch.message)] == []
 
 
 def checkpatch_cases():
@@ -177,8 +193,8 @@ def as_buildroot_does(tree, folder, line):
 
 
 def our_symbols(tree):
-    declared = re.findall(r"^config (\w+)$", (tree / "mm/Kconfig").read_text(), re.MULTILINE)
-    return set(declared) & set(edits.kconfig_entries())
+    declared = re.findall(r"^config (\w+)$", (tree / "mm/slob/Kconfig").read_text(), re.M)
+    return set(declared)
 
 
 def as_openwrt_does(tree, folder, line):
@@ -187,7 +203,7 @@ def as_openwrt_does(tree, folder, line):
         run(["patch", "-f", "-p1", "-i", file], tree)
     settings = kconfig.parse((folder / "slob.config").read_text())
     never_asked = {"SLOB_SHARING"}
-    assert set(edits.kconfig_entries()) - {"SLAB_BENCH"} - never_asked <= set(settings)
+    assert set(kconfig_entries()) - {"SLAB_BENCH"} - never_asked <= set(settings)
     asked = set(our_symbols(tree)) - never_asked
     assert set(settings) == {*asked, *LINES[line].revealed, "SLAB_MERGE_DEFAULT"}
     assert (settings["SLOB_SLABINFO"], settings["SLOB_USAGE"]) == ("y", "n")
@@ -253,4 +269,4 @@ def test_results_and_backups_stay_out_of_the_series(tmp_path, monkeypatch):
         (tmp_path / "tools" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "tools" / name).touch()
     monkeypatch.setattr("harness.series.patches.ROOT", tmp_path)
-    assert list(Patch("harness", "", ("tools/",)).files()) == ["tools/kept.py"]
+    assert list(Patch("harness", "", ["tools/"]).files()) == ["tools/kept.py"]
