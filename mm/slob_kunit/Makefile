@@ -3,7 +3,8 @@
 # contract_*.c test what the kernel expects of any slab allocator, and pass on
 # SLUB too. slob_*.c test what only the segregated SLOB promises.
 
-helpers := batch.o debuggers.o fixture.o hoard.o page_watch.o pins.o
+helpers := batch.o bystanders.o debuggers.o fixture.o hoard.o page_watch.o \
+	   parameters.o pins.o
 
 obj-$(CONFIG_SLAB_CONTRACT_KUNIT_TEST) += $(helpers) \
 	contract_kmalloc.o contract_cache.o contract_merge.o contract_zero.o \

@@ -3,7 +3,6 @@
  * Which caches merge, and what their users keep when they do.
  */
 
-#include <linux/init.h>
 #include <linux/string.h>
 
 #include "slabtest.h"
@@ -11,20 +10,11 @@
 /* Far from any kmalloc class, which Linux 6.12 would merge with. */
 #define SIZE	1104
 
-/* The common code keeps its switch to itself, so work it out again. */
-static bool merging_is_on(void)
-{
-	if (IS_ENABLED(CONFIG_KASAN_GENERIC) || strstr(saved_command_line, "slab_nomerge") ||
-	    strstr(saved_command_line, "slub_nomerge"))
-		return false;
-	return IS_ENABLED(CONFIG_SLAB_MERGE_DEFAULT) || strstr(saved_command_line, "slab_merge");
-}
-
 static struct kmem_cache *mergeable_cache(struct kunit *test, unsigned int size)
 {
 	struct kmem_cache *cache = slabtest_create(test, size, 0, 0, NULL);
 
-	if (!merging_is_on() || (cache->flags & SLAB_DEBUG_FLAGS))
+	if (!slabtest_parameters(test).merging || (cache->flags & SLABTEST_DEBUG_FLAGS))
 		kunit_skip(test, "merging is off");
 	return cache;
 }
@@ -46,7 +36,7 @@ static void slab_nomerge_keeps_like_caches_apart(struct kunit *test)
 {
 	struct kmem_cache *first, *second;
 
-	if (merging_is_on())
+	if (slabtest_parameters(test).merging)
 		kunit_skip(test, "needs slab_nomerge");
 
 	first = slabtest_create(test, SIZE, 0, 0, NULL);

@@ -11,7 +11,7 @@
 #include "slabtest.h"
 
 #define PAGES	256
-/* The rest of the system allocates too, and a counter's batch may be in flight. */
+/* Debuggers take slabs for records of their own, and other caches' spares get evicted. */
 #define NOISE	(PAGES / 4)
 
 static void expect_in_zone(struct kunit *test, struct slabtest_batch *batch, gfp_t zone)
@@ -109,6 +109,11 @@ static long node_counter(int nid, enum node_stat_item item)
 	return pages;
 }
 
+static bool is_about(long pages, long expected)
+{
+	return abs(pages - expected) <= NOISE;
+}
+
 /* @batch is empty, and takes PAGES pages when full. */
 static void expect_counted_as(struct kunit *test, struct slabtest_batch *batch,
 			      enum node_stat_item item)
@@ -116,15 +121,24 @@ static void expect_counted_as(struct kunit *test, struct slabtest_batch *batch,
 	int nid;
 
 	for_each_node_state(nid, N_NORMAL_MEMORY) {
-		long before = node_counter(nid, item);
+		struct slabtest_attempt attempt;
+		long before, full, after;
 
-		slabtest_fill(test, batch, GFP_KERNEL | __GFP_THISNODE, nid);
-		KUNIT_EXPECT_LE(test, abs(node_counter(nid, item) - before - PAGES), NOISE);
+		do {
+			attempt = slabtest_begin_attempt();
+			before = node_counter(nid, item);
+			slabtest_fill(test, batch, GFP_KERNEL | __GFP_THISNODE, nid);
+			full = node_counter(nid, item) - before;
 
-		slabtest_free(batch);
-		if (batch->cache)
-			kmem_cache_shrink(batch->cache);
-		KUNIT_EXPECT_LE(test, abs(node_counter(nid, item) - before), NOISE);
+			slabtest_free(batch);
+			if (batch->cache)
+				kmem_cache_shrink(batch->cache);
+			after = node_counter(nid, item) - before;
+		} while (!(is_about(full, PAGES) && is_about(after, 0)) &&
+			 slabtest_was_disturbed(attempt));
+
+		KUNIT_EXPECT_TRUE_MSG(test, is_about(full, PAGES), "%ld pages when full", full);
+		KUNIT_EXPECT_TRUE_MSG(test, is_about(after, 0), "%ld pages afterwards", after);
 	}
 }
 
@@ -154,15 +168,24 @@ static void vmstat_counts_large_blocks_in_whole_folios(struct kunit *test)
 static void freed_slabs_are_credited_to_reclaim(struct kunit *test)
 {
 	struct kmem_cache *cache = slabtest_plain_cache(test, 2 * PAGE_SIZE, 0);
-	struct slabtest_batch *batch = slabtest_objects(test, cache, PAGES / 2);
-	struct reclaim_state state = {};
+	struct slabtest_batch *batch = slabtest_batch(test, cache, PAGES / 2);
+	struct slabtest_attempt attempt;
+	long credited;
 
-	current->reclaim_state = &state;
-	slabtest_free(batch);
-	kmem_cache_shrink(cache);
-	current->reclaim_state = NULL;
+	/* What a soft interrupt frees is credited to the task that it interrupts. */
+	do {
+		struct reclaim_state state = {};
 
-	KUNIT_EXPECT_LE(test, abs((long)slabtest_reclaimed(&state) - PAGES), NOISE);
+		slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
+		attempt = slabtest_begin_attempt();
+		current->reclaim_state = &state;
+		slabtest_free(batch);
+		kmem_cache_shrink(cache);
+		current->reclaim_state = NULL;
+		credited = slabtest_reclaimed(&state);
+	} while (!is_about(credited, PAGES) && slabtest_was_disturbed(attempt));
+
+	KUNIT_EXPECT_TRUE_MSG(test, is_about(credited, PAGES), "%ld pages", credited);
 }
 
 static struct kunit_case cases[] = {

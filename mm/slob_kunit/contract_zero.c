@@ -86,7 +86,7 @@ static void krealloc_with_gfp_zero_grows_into_zeroes(struct kunit *test)
 
 static void expect_zero_unasked(struct kunit *test)
 {
-	if (slabtest_kmalloc_has(SLAB_POISON))
+	if (slabtest_kmalloc_is_debugged(test, SLAB_POISON))
 		kunit_skip(test, "poison takes the place of zeroes");
 	expect_allocations_zero(test, GFP_KERNEL);
 }

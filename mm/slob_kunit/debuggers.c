@@ -40,14 +40,18 @@ void slabtest_exclude_kfence(struct kunit *test)
 	slabtest_defer(test, readmit_kfence, &slab_caches);
 }
 
-bool slabtest_kmalloc_has(slab_flags_t flags)
+/* Whether a kmalloc cache has one of the debug @flags. Fails the case if nobody asked for that. */
+bool slabtest_kmalloc_is_debugged(struct kunit *test, slab_flags_t flags)
 {
-	return change_kmalloc_flags(0, 0) & flags;
+	if (!(change_kmalloc_flags(0, 0) & flags))
+		return false;
+	KUNIT_ASSERT_TRUE(test, slabtest_parameters(test).debugging);
+	return true;
 }
 
 void slabtest_need_plain_kmalloc(struct kunit *test)
 {
-	if (IS_ENABLED(CONFIG_KASAN) || slabtest_kmalloc_has(SLAB_DEBUG_FLAGS))
+	if (IS_ENABLED(CONFIG_KASAN) || slabtest_kmalloc_is_debugged(test, SLABTEST_DEBUG_FLAGS))
 		kunit_skip(test, "a debugger lengthens the slots of kmalloc()");
 }
 

@@ -18,6 +18,7 @@ int slabtest_init(struct kunit *test)
 {
 	int cpu;
 
+	slabtest_wait_for_bystanders();
 	slabtest_exclude_kfence(test);
 	for_each_online_cpu(cpu)
 		if (node_state(cpu_to_node(cpu), N_NORMAL_MEMORY))
@@ -108,13 +109,13 @@ size_t slabtest_next_size(size_t size)
 /* @zone is GFP_DMA or GFP_DMA32. */
 void slabtest_need_zone(struct kunit *test, gfp_t zone)
 {
-	struct page *page = NULL;
+	struct zone *each;
 
 	if (gfp_zone(zone) < ZONE_NORMAL)
-		page = alloc_page(SLABTEST_GFP_TRY | zone);
-	if (!page)
-		kunit_skip(test, "needs free memory in ZONE_DMA%s", zone == GFP_DMA ? "" : "32");
-	__free_page(page);
+		for_each_populated_zone(each)
+			if (zone_idx(each) <= gfp_zone(zone) && managed_zone(each))
+				return;
+	kunit_skip(test, "needs memory in ZONE_DMA%s", zone == GFP_DMA ? "" : "32");
 }
 
 int slabtest_other_cpu(struct kunit *test)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Running out of memory for real, by hoarding the free pages. If anyone needs
- * them badly enough to call the OOM killer, the hoard is given up instead.
+ * Running out of memory for real, by hoarding the free pages. Nobody is killed
+ * for it: if the case itself calls the OOM killer, the hoard is given up, and any
+ * other task retries until the case has returned the pages.
  */
 
 #include <linux/gfp.h>
@@ -10,7 +11,6 @@
 #include <linux/oom.h>
 #include <linux/rcupdate.h>
 #include <linux/sched.h>
-#include <linux/spinlock.h>
 
 #include "slabtest.h"
 
@@ -21,48 +21,27 @@
 /* Pages that a fragmented zone has free above its watermark, at least. */
 #define LOOSE_PAGES	512
 
-static DEFINE_SPINLOCK(hoard_lock);
+/* Only the running case and its cleanup touch the list. */
 static LIST_HEAD(hoard);
 static struct task_struct *hoarder;
-static bool hoard_disturbed;
 
-static void hoard_add(struct page *page)
-{
-	spin_lock(&hoard_lock);
-	list_add(&page->lru, &hoard);
-	spin_unlock(&hoard_lock);
-}
-
-static unsigned long free_list_of_pages(struct list_head *list)
+static void free_list_of_pages(struct list_head *list)
 {
 	struct page *page, *next;
-	unsigned long freed = 0;
 
 	list_for_each_entry_safe(page, next, list, lru) {
 		list_del(&page->lru);
-		freed += compound_nr(page);
 		put_page(page);
 		cond_resched();
 	}
-	return freed;
-}
-
-static unsigned long hoard_release(void)
-{
-	LIST_HEAD(pages);
-
-	spin_lock(&hoard_lock);
-	list_splice_init(&hoard, &pages);
-	spin_unlock(&hoard_lock);
-	return free_list_of_pages(&pages);
 }
 
 static int hoard_oom_notify(struct notifier_block *nb, unsigned long unused, void *freed)
 {
-	if (current != hoarder)
-		WRITE_ONCE(hoard_disturbed, true);
-	/* Never 0: the case may be in the middle of returning the pages itself. */
-	*(unsigned long *)freed += hoard_release() + 1;
+	if (current == hoarder)
+		free_list_of_pages(&hoard);
+	/* Any progress spares the victim, and makes the page allocator try again. */
+	*(unsigned long *)freed += 1;
 	return NOTIFY_OK;
 }
 
@@ -70,14 +49,13 @@ static struct notifier_block hoard_oom_notifier = { .notifier_call = hoard_oom_n
 
 static void hoard_end(void *unused)
 {
-	hoard_release();
+	free_list_of_pages(&hoard);
 	unregister_oom_notifier(&hoard_oom_notifier);
 }
 
 static void hoard_begin(struct kunit *test)
 {
 	hoarder = current;
-	hoard_disturbed = false;
 	register_oom_notifier(&hoard_oom_notifier);
 	slabtest_defer(test, hoard_end, &hoard);
 	/* What earlier cases left to RCU must not turn up as free memory later. */
@@ -89,12 +67,12 @@ static void hoard_order(gfp_t gfp, unsigned int order, int node)
 	if (node != NUMA_NO_NODE)
 		gfp |= __GFP_THISNODE;
 
-	while (!READ_ONCE(hoard_disturbed)) {
+	for (;;) {
 		struct page *page = alloc_pages_node(node, gfp | __GFP_COMP, order);
 
 		if (!page)
 			break;
-		hoard_add(page);
+		list_add(&page->lru, &hoard);
 		cond_resched();
 	}
 }
@@ -111,8 +89,11 @@ void slabtest_exhaust_memory(struct kunit *test, int node)
 {
 	hoard_begin(test);
 	hoard_high_orders(node);
-	/* Go well below the watermark, so that a few frees elsewhere change nothing. */
-	hoard_order(HOARD_GFP | __GFP_HIGH, 0, node);
+	/*
+	 * Go well below the watermark, so that a few frees elsewhere change nothing.
+	 * Only an atomic request ignores its boost, which kswapd may end at any time.
+	 */
+	hoard_order(HOARD_GFP | (GFP_ATOMIC & ~__GFP_KSWAPD_RECLAIM), 0, node);
 }
 
 /* Leave plenty of single pages, and nothing larger. */
@@ -133,12 +114,11 @@ void slabtest_fragment_memory(struct kunit *test)
 		if (!pair)
 			break;
 		split_page(pair, 1);
-		hoard_add(pair);
+		list_add(&pair->lru, &hoard);
 		list_add(&pair[1].lru, &loose);
 	}
 	free_list_of_pages(&loose);
-	if (wanted)
-		kunit_skip(test, "too little free memory to fragment");
+	KUNIT_ASSERT_EQ_MSG(test, wanted, 0, "too little free memory to fragment");
 	hoard_high_orders(NUMA_NO_NODE);
 }
 
@@ -156,6 +136,4 @@ void slabtest_reclaim_once(void)
 void slabtest_return_memory(struct kunit *test)
 {
 	slabtest_undo_now(test, &hoard);
-	if (hoard_disturbed)
-		kunit_skip(test, "another task needed the memory");
 }

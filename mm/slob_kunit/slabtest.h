@@ -56,10 +56,45 @@ static inline struct kmem_cache *slabtest_cache(struct kunit *test, unsigned int
 #define slabtest_for_each_size(size, limit) \
 	for (size = 1; size <= (limit); size = slabtest_next_size(size))
 
+/* parameters.c: what the config and the boot parameters ask for */
+
+/**
+ * struct slabtest_parameters - the switches of the slab allocator
+ * @merging: like caches merge
+ * @debugging: slab_debug is on, for some caches at least
+ */
+struct slabtest_parameters {
+	bool merging;
+	bool debugging;
+};
+
+struct slabtest_parameters slabtest_parameters(struct kunit *test);
+bool slabtest_sharing_is_due(struct kunit *test);
+
+/* bystanders.c: keeping the rest of the system out of a verdict */
+
+/**
+ * struct slabtest_attempt - the system at the start of a step that others can spoil
+ * @activity: the context switches and soft interrupts so far
+ * @others_busy: another CPU was not idle
+ */
+struct slabtest_attempt {
+	u64 activity;
+	bool others_busy;
+};
+
+void slabtest_wait_for_bystanders(void);
+struct slabtest_attempt slabtest_begin_attempt(void);
+bool slabtest_was_disturbed(struct slabtest_attempt attempt);
+
 /* debuggers.c: living with KASAN, KFENCE and slab_debug */
 
+/* On Linux 6.1, SLAB_DEBUG_FLAGS is empty without SLUB_DEBUG. */
+#define SLABTEST_DEBUG_FLAGS	(SLAB_DEBUG_FLAGS | SLAB_CONSISTENCY_CHECKS | SLAB_RED_ZONE | \
+				 SLAB_POISON | SLAB_STORE_USER)
+
 void slabtest_exclude_kfence(struct kunit *test);
-bool slabtest_kmalloc_has(slab_flags_t flags);
+bool slabtest_kmalloc_is_debugged(struct kunit *test, slab_flags_t flags);
 void slabtest_need_plain_kmalloc(struct kunit *test);
 struct kmem_cache *slabtest_plain_cache(struct kunit *test, unsigned int size, slab_flags_t flags);
 void slabtest_settle(struct kmem_cache *cache);

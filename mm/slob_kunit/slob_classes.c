@@ -12,7 +12,7 @@
 
 static void need_finer_classes(struct kunit *test)
 {
-	if (!slob_shared)
+	if (!slabtest_sharing_is_due(test))
 		kunit_skip(test, "shared pages and finer classes are off");
 	slabtest_need_plain_kmalloc(test);
 }
@@ -54,7 +54,7 @@ static void the_usual_classes_stay_exact(struct kunit *test)
 
 static void slab_nomerge_leaves_the_usual_classes(struct kunit *test)
 {
-	if (slob_shared)
+	if (slabtest_sharing_is_due(test))
 		kunit_skip(test, "needs slab_nomerge, or an option that turns shared pages off");
 	KUNIT_EXPECT_EQ(test, ksize_and_free(test, kmalloc(1100, GFP_KERNEL)), 2048);
 }
@@ -101,6 +101,20 @@ static void lazily_purged_vmap_areas_merge_with_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, users, 1);
 }
 
+/* Use up the free slots in the slabs that other users' blocks of @size keep alive. */
+static void fill_partial_slabs(struct kunit *test, size_t size)
+{
+	struct kmem_cache *class = slob_kmalloc_cache(size, GFP_KERNEL);
+	struct slob_node *node = slob_node(class, numa_mem_id());
+	unsigned long slabs = READ_ONCE(node->nr_slabs);
+
+	while (READ_ONCE(node->nr_slabs) <= slabs) {
+		struct slabtest_batch *filler = slabtest_batch(test, class, 16);
+
+		slabtest_fill(test, filler, GFP_KERNEL | __GFP_THISNODE, numa_mem_id());
+	}
+}
+
 /* The records of a slab's objects are a kmalloc block themselves. */
 static void profiling_pins_no_slab_with_its_own_records(struct kunit *test)
 {
@@ -114,6 +128,7 @@ static void profiling_pins_no_slab_with_its_own_records(struct kunit *test)
 		struct slabtest_batch *batch = slabtest_batch(test, NULL, pages * PAGE_SIZE / size);
 		struct slabtest_pins *pins;
 
+		fill_partial_slabs(test, size);
 		slabtest_fill_with_size(test, batch, size);
 		pins = slabtest_pin(test, batch);
 		slabtest_free(batch);

@@ -24,13 +24,16 @@ static unsigned long lent_slots(struct kmem_cache *cache)
 /* Allocate and free until this CPU has borrowed the slab of the one object in @batch. */
 static bool heat(struct slabtest_batch *batch)
 {
-	for (int i = 0; i < PATIENCE && !lent_slots(batch->cache); i++) {
-		void *object = kmem_cache_alloc(batch->cache, SLABTEST_GFP_TRY);
+	for (int i = 0; i < PATIENCE; i++) {
+		void *object;
 
+		if (lent_slots(batch->cache))
+			return true;
+		object = kmem_cache_alloc(batch->cache, SLABTEST_GFP_TRY);
 		if (object)
 			kmem_cache_free(batch->cache, object);
 	}
-	return lent_slots(batch->cache);
+	return false;
 }
 
 /* One object of a new cache, in a slab that this CPU has borrowed. */

@@ -12,11 +12,16 @@
 /* With MEMCG, objects of less than a granule stay out of shared pages. */
 #define SIZE	(3 * SLOB_GRANULE + 8)
 
+static void need_sharing(struct kunit *test)
+{
+	if (!slabtest_sharing_is_due(test))
+		kunit_skip(test, "shared pages are off");
+}
+
 /* The constructor keeps it from merging, so it starts empty. */
 static struct kmem_cache *new_cache(struct kunit *test, unsigned int size, slab_flags_t flags)
 {
-	if (!slob_shared)
-		kunit_skip(test, "shared pages are off");
+	need_sharing(test);
 	return slabtest_create(test, size, 0, flags | SLAB_NO_USER_FLAGS,
 			       slabtest_construct_nothing);
 }
@@ -31,24 +36,45 @@ static void *one_object(struct kunit *test, struct kmem_cache *cache)
 	return slabtest_objects(test, cache, 1)->object[0];
 }
 
+/* Any cache fills the gaps in these pages first. Their number depends on the heap's past. */
+static unsigned int pages_with_gaps(struct kunit *test)
+{
+	unsigned int count = 0;
+	struct list_head *page;
+	struct slob_node *node;
+	unsigned long flags;
+
+	need_sharing(test);
+	node = slob_node(slob_shared, numa_mem_id());
+	raw_spin_lock_irqsave(&node->lock, flags);
+	list_for_each(page, &node->partial)
+		count++;
+	raw_spin_unlock_irqrestore(&node->lock, flags);
+	return count;
+}
+
 static void sparse_caches_meet_in_one_page(struct kunit *test)
 {
-	void *objects[64];
-	unsigned int neighbours = 0;
+	/* Each old gap may take one cache. These many are left to meet in new pages. */
+	unsigned int caches = pages_with_gaps(test) + 64, neighbours = 0;
+	struct slab *previous = NULL;
 
-	for (int i = 0; i < ARRAY_SIZE(objects); i++) {
-		objects[i] = one_object(test, new_cache(test, SIZE, 0));
-		KUNIT_EXPECT_TRUE(test, is_shared(objects[i]));
-		neighbours += i && virt_to_slab(objects[i]) == virt_to_slab(objects[i - 1]);
+	while (caches--) {
+		void *object = one_object(test, new_cache(test, SIZE, 0));
+
+		KUNIT_EXPECT_TRUE(test, is_shared(object));
+		neighbours += virt_to_slab(object) == previous;
+		previous = virt_to_slab(object);
 	}
-	/* They may fill gaps in many pages, but some must meet. */
 	KUNIT_EXPECT_GT(test, neighbours, 0);
 }
 
 static void a_dense_cache_earns_its_own_pages(struct kunit *test)
 {
+	/* So many that the old gaps cannot take half of the objects. */
+	unsigned int pages = 2 * pages_with_gaps(test) + 200;
 	struct kmem_cache *cache = new_cache(test, SIZE, 0);
-	struct slabtest_batch *batch = slabtest_objects(test, cache, 200 * PAGE_SIZE / SIZE);
+	struct slabtest_batch *batch = slabtest_objects(test, cache, pages * PAGE_SIZE / SIZE);
 	unsigned int shared = 0;
 
 	for (unsigned int i = 0; i < batch->count; i++)

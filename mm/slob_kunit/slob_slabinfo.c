@@ -117,7 +117,7 @@ static void a_shared_page_is_not_counted_for_its_users(struct kunit *test)
 						   slabtest_construct_nothing);
 	struct slabinfo info;
 
-	if (!slob_shared)
+	if (!slabtest_sharing_is_due(test))
 		kunit_skip(test, "shared pages are off");
 
 	slabtest_objects(test, cache, 5);

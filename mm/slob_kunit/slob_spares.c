@@ -5,36 +5,33 @@
 
 #include <linux/cpu.h>
 #include <linux/mutex.h>
-#include <linux/rcupdate.h>
 
 #include "../slob/percpu.h"
 #include "slabtest.h"
 
-/*
- * Any other task that empties a slab can evict our spare. So a case that expects
- * a spare to stay gets several attempts; a faulty allocator fails them all.
- */
-#define ATTEMPTS	8
-#define LOOPS		100
+#define LOOPS	100
 
+/* Any other task that empties a slab can evict the spare. */
 static void expect_loop_takes_no_page(struct kunit *test, unsigned int size, slab_flags_t flags)
 {
 	struct kmem_cache *cache = slabtest_plain_cache(test, size, flags);
 	struct slabtest_batch *batch = slabtest_objects(test, cache, 1);
-	int attempts = ATTEMPTS;
+	struct slabtest_attempt attempt;
 	unsigned int moves;
 
 	do {
 		/* Pinned, it cannot come back as a new slab. */
-		struct folio *slab = slabtest_pin(test, batch)->folio[0];
+		struct slabtest_pins *slab = slabtest_pin(test, batch);
 
+		attempt = slabtest_begin_attempt();
 		moves = 0;
 		for (int i = 0; i < LOOPS; i++) {
 			slabtest_free(batch);
 			slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
-			moves += virt_to_folio(batch->object[0]) != slab;
+			moves += virt_to_folio(batch->object[0]) != slab->folio[0];
 		}
-	} while (moves && --attempts);
+		slabtest_undo_now(test, slab);
+	} while (moves && slabtest_was_disturbed(attempt));
 
 	KUNIT_EXPECT_EQ(test, moves, 0);
 }
@@ -89,25 +86,37 @@ static void a_huge_empty_slab_is_not_kept(struct kunit *test)
 
 static void only_the_newest_caches_keep_a_spare(struct kunit *test)
 {
-	struct slabtest_pins *pins[2 * SLOB_SPARES];
+	struct slabtest_batch *batches[2 * SLOB_SPARES];
+	struct slabtest_pins *pins[ARRAY_SIZE(batches)];
+	struct slabtest_attempt attempt;
 	unsigned int older, newer;
-	int attempts = ATTEMPTS;
 
+	for (int i = 0; i < ARRAY_SIZE(batches); i++)
+		batches[i] = slabtest_batch(test, slabtest_plain_cache(test, 192, 0), 1);
+
+	/* Other tasks compete for the places. */
 	do {
-		/* What earlier cases left to RCU would compete for the places. */
-		rcu_barrier();
-		for (int i = 0; i < ARRAY_SIZE(pins); i++)
-			pins[i] = emptied_slabs(test, slabtest_plain_cache(test, 192, 0), 1);
+		for (int i = 0; i < ARRAY_SIZE(batches); i++) {
+			kmem_cache_shrink(batches[i]->cache);
+			slabtest_fill(test, batches[i], GFP_KERNEL, NUMA_NO_NODE);
+			pins[i] = slabtest_pin(test, batches[i]);
+		}
 
+		attempt = slabtest_begin_attempt();
+		for (int i = 0; i < ARRAY_SIZE(batches); i++)
+			slabtest_free(batches[i]);
 		older = 0;
 		newer = 0;
 		for (int i = 0; i < SLOB_SPARES; i++) {
 			older += slabtest_still_held(pins[i]);
 			newer += slabtest_still_held(pins[SLOB_SPARES + i]);
 		}
-		KUNIT_ASSERT_EQ(test, older, 0);
-	} while (newer < SLOB_SPARES && --attempts);
 
+		for (int i = 0; i < ARRAY_SIZE(pins); i++)
+			slabtest_undo_now(test, pins[i]);
+	} while ((older || newer < SLOB_SPARES) && slabtest_was_disturbed(attempt));
+
+	KUNIT_EXPECT_EQ(test, older, 0);
 	KUNIT_EXPECT_EQ(test, newer, SLOB_SPARES);
 }
 

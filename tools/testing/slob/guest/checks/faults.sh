@@ -58,6 +58,17 @@ stop_load()
 	umount /tmp
 }
 
+# A task of the load may be in the middle of reporting a failed allocation. It freezes
+# only on its way out of the kernel.
+wait_for_reports()
+{
+	echo 1 > $group/cgroup.freeze
+	until grep -q 'frozen 1' $group/cgroup.events; do
+		sleep 0.1
+	done
+	echo 0 > $group/cgroup.freeze
+}
+
 inject()
 {
 	echo $many > "$debug/$1/times"
@@ -68,15 +79,20 @@ inject()
 		sleep 1
 	done
 	echo 0 > "$debug/$1/probability"
-	# vmalloc() logs a failure with a stack trace, which may still be on its way.
-	sleep 1
+	wait_for_reports
 	echo N > $churn/may_fail
 	echo "$1 $((many - $(cat "$debug/$1/times")))"
 }
 
+hog_beside_load()
+{
+	hog || true
+	wait_for_reports
+}
+
 out_of_memory()
 {
-	provoke oom hog
+	provoke oom hog_beside_load
 }
 
 cycle_cpus()
@@ -112,6 +128,7 @@ report_slab()
 	for _ in 1 2 3; do
 		echo 3 > /proc/sys/vm/drop_caches
 		sleep 2
+		probe wait-for-rcu probe-rcu
 	done
 	probe flush-quarantine probe-flush
 	rmmod slab_probe

@@ -7,11 +7,15 @@ failslab=/sys/kernel/debug/failslab
 
 accounts()
 {
+	# Reading memory.stat folds in the CPUs' counts only if they are large, and this always.
+	cat $group/cpu.stat > /dev/null
 	section "$1 memory.stat" cat $group/memory.stat
 	section "$1 memory.current" cat $group/memory.current
 	[ ! -e /proc/allocinfo ] || section "$1 allocinfo" grep slab_probe /proc/allocinfo
 }
 
+# Each CPU that charges the cgroup keeps a stock, which counts in memory.current.
+stay_on_one_cpu
 load slab_probe
 section slabinfo cat /proc/slabinfo
 provoke order probe order probe-order
@@ -20,8 +24,6 @@ provoke dump probe dump probe-dump 5
 mkdir $group
 accounts before
 (echo 0 > $group/cgroup.procs && probe hold probe-held "${HELD:?}")
-# The statistics are flushed every two seconds.
-sleep 3
 accounts held
 
 echo -1 > $failslab/times
@@ -35,5 +37,4 @@ echo 0 > $failslab/probability
 
 probe release probe-held
 probe flush-quarantine probe-flush
-sleep 3
 accounts released

@@ -25,6 +25,9 @@ load() { module=$1 && shift && insmod "/files/$module.ko" "$@"; }
 plant() { echo "$*" > /sys/module/slab_plant/parameters/run; }
 probe() { echo "$*" > /sys/module/slab_probe/parameters/run; }
 
+# For a job whose result depends on the CPU or the node that its commands happen to run on.
+stay_on_one_cpu() { taskset -p 1 $$ > /dev/null; }
+
 # Report what a command prints as the section $1.
 section()
 {
@@ -42,7 +45,7 @@ hog()
 		exec dd if=/dev/zero of=/dev/null bs=2000M count=1'
 }
 
-# Find the memory module of tests/checks.py, which starts offline.
+# Find the memory module of tests/helpers/checks.py, which starts offline.
 memory_module()
 {
 	grep -l offline /sys/devices/system/memory/memory*/state

@@ -5,14 +5,14 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/mm.h>
+#include <linux/rcupdate.h>
 #include <linux/sched.h>
 
 #include "command.h"
 
 #define HELD_SIZE 2000
-/* The first objects of a cache may lie anywhere in shared pages */
-#define UNSAMPLED 256
-#define SAMPLES 32
+/* Enough for dozens of slabs, each with a random order of its own */
+#define SAMPLES 4096
 
 static struct kmem_cache *held_cache;
 /* Each held object starts with the address of the one before */
@@ -75,6 +75,12 @@ static int flush_quarantine(const char *name, unsigned int unused)
 	return release(name, 0);
 }
 
+static int wait_for_rcu(const char *name, unsigned int unused)
+{
+	rcu_barrier();
+	return 0;
+}
+
 static int try_each_call(const char *name, unsigned int may_fail)
 {
 	struct kmem_cache *cache = held_cache;
@@ -114,23 +120,28 @@ static noinline int probe_dumps(const char *name, unsigned int offset)
 	return object ? 0 : -ENOMEM;
 }
 
-/* How many objects of a new cache lie above the one before */
+/* How many objects of a new cache lie above the one before, if that is in the same slab */
 static int show_order(const char *name, unsigned int unused)
 {
-	struct kmem_cache *cache = kmem_cache_create(name, OBJECT_SIZE, 0, 0, construct);
-	static void *objects[UNSAMPLED + SAMPLES];
-	int count, rising = 0;
+	static void *objects[SAMPLES];
+	int count, steps = 0, rising = 0;
+	struct kmem_cache *cache;
 
+	/* A reclaimable cache shares no pages, so the page tells the slab */
+	cache = kmem_cache_create(name, OBJECT_SIZE, 0, SLAB_RECLAIM_ACCOUNT, construct);
 	if (!cache)
 		return -ENOMEM;
 
-	for (count = 0; count < ARRAY_SIZE(objects); count++) {
+	for (count = 0; count < SAMPLES; count++) {
 		objects[count] = kmem_cache_alloc(cache, GFP_KERNEL);
 		if (!objects[count])
 			break;
-		rising += count > UNSAMPLED && objects[count] > objects[count - 1];
+		if (count && virt_to_folio(objects[count]) == virt_to_folio(objects[count - 1])) {
+			steps++;
+			rising += objects[count] > objects[count - 1];
+		}
 	}
-	pr_info("%d of %d rising\n", rising, count - UNSAMPLED - 1);
+	pr_info("%d of %d rising\n", rising, steps);
 
 	while (count--)
 		kmem_cache_free(cache, objects[count]);
@@ -142,6 +153,7 @@ static struct command commands[] = {
 	{ "hold", hold },
 	{ "release", release },
 	{ "flush-quarantine", flush_quarantine },
+	{ "wait-for-rcu", wait_for_rcu },
 	{ "try", try_each_call },
 	{ "dump", probe_dumps },
 	{ "order", show_order },

@@ -17,7 +17,8 @@ def run(guest, folder, job, *, modules=(), programs=(), files=(), cmdline="", **
     """Options in capitals are the job's settings, and the others go to Guest.boot()."""
     name = f"{job}-{guest.allocator}"
     script = folder / f"{name}.sh"
-    script.write_text("".join((FOLDER / f"{part}.sh").read_text() for part in ("prelude", job)))
+    parts = ("prelude", job, "drain-console")
+    script.write_text("".join((FOLDER / f"{part}.sh").read_text() for part in parts))
     files = [*files, *(build.kernel(guest.recipe).module(module) for module in modules)]
     settings = {key: str(options.pop(key)) for key in list(options) if key.isupper()}
     cmdline = f"{WITHOUT_SUITES} {CMDLINE} {cmdline}"

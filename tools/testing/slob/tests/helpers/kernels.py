@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """The kernels that the tests boot, and how to boot them."""
 
-import json
 import re
-import sys
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
 
 import pytest
 
-from harness.base import process
+import kunit_log
+import skips
 from harness.base.paths import TOOLS
 from harness.guest import initramfs, qemu
 from harness.kernel import allocators, build, machines, source
@@ -95,36 +93,17 @@ class Guest:
         return boot
 
     def check_kunit(self, folder, cmdline):
-        boot = self.boot(folder, "kunit", cmdline=cmdline)
-        cases, log = self.kunit_cases(boot), boot.console()
-        counts = Counter(cases.values())
-        print(f"\nKUnit: {counts['PASS']} passed, {counts['SKIP']} skipped")
+        boot = self.boot(folder, "kunit", TOOLS / "guest/checks/drain-console.sh", cmdline=cmdline)
+        linux, log = self.recipe.source.tree.path, boot.console()
+        predicted = skips.predict(build.kernel(self.recipe).config, self.nodes, cmdline)
+        cases = kunit_log.judge(boot.console_log, linux, folder, predicted, self.is_ours)
+        print(f"\nKUnit: {len(cases) - len(predicted)} passed, {len(predicted)} skipped")
         for skip in re.findall(r"ok \d+ (?:- )?(\S+ # SKIP.*)", log):
             print(f"  {skip}")
 
-        assert set(counts) <= {"PASS", "SKIP"}
-        passed = [name for name, status in cases.items() if status == "PASS"]
-        assert any(name.startswith("slab_contract") for name in passed)
-        assert any(name.startswith("slob") for name in passed) == self.is_ours
         assert (BOOT_LINE in log) == self.is_ours
-        if cmdline.startswith("init_on"):
+        if re.search("init_on_(alloc|free)=1", cmdline):
             assert re.search(r"test_meminit: all [1-9]\d* tests passed", log)
-
-    def kunit_cases(self, boot):
-        """suite.case -> PASS, SKIP, FAIL or ERROR, as the kernel's own parser reads the log."""
-        tool = debian_source(self.line).tree.path / "tools/testing/kunit/kunit.py"
-        parsed = boot.file(".json")
-        command = [sys.executable, "-B", tool, "parse", boot.console_log, f"--json={parsed}"]
-        status, output = process.attempt(command)
-        assert status == 0, output
-        return dict(_cases(json.loads(parsed.read_text()), ""))
-
-
-def _cases(group, prefix):
-    for case in group["test_cases"]:
-        yield prefix + case["name"], case["status"]
-    for subgroup in group["sub_groups"]:
-        yield from _cases(subgroup, f"{prefix}{subgroup['name']}.")
 
 
 OUR_SUITES = "CONFIG_SLOB_KUNIT_TEST=y\n"

@@ -21,7 +21,7 @@ HELD = 4000
 
 
 def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
-    boot = checks.run(
+    return checks.run(
         guest,
         folder,
         "faults",
@@ -33,8 +33,16 @@ def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
         SECONDS_IN_ALL=seconds,
         PHASE_SECONDS=phase_seconds,
     )
+
+
+def rounds_of(report):
+    return [name.split()[1] for name in report if name.startswith("round ")]
+
+
+def check_survival(boot):
     report, provoked = boot.report(), console.provoked(boot.console())
-    rounds = [name.split()[1] for name in report if name.startswith("round ")]
+    rounds = rounds_of(report)
+    assert len(rounds) >= 2
     done = Counter()
     for number in rounds:
         counts = {
@@ -42,20 +50,36 @@ def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
         }
         assert {name for name in counts if counts[name]} == FAULTS
         done.update(counts)
-    at_boot, *slab = (
-        guest_output.snapshot(report, moment)["slab_kb"] for moment in ["boot", *rounds]
-    )
-    print(f"\n{len(rounds)} rounds: {dict(done)}\nSlab at boot: {at_boot} kB, then {slab}")
+    print(f"\n{len(rounds)} rounds: {dict(done)}")
 
     assert not console.BUG.search(provoked["oom"] + provoked["injected"]), boot.console_log
     assert provoked["oom"].count("Killed process") >= done["oom"]
     assert re.search(r"debug_locks: +1\n", report["lockdep"])
+
+
+def check_slab_comes_back(boot):
+    """Not for the usual run: how much fragmentation holds differs from boot to boot."""
+    report = boot.report()
+    moments = ["boot", *rounds_of(report)]
+    at_boot, *slab = (guest_output.snapshot(report, moment)["slab_kb"] for moment in moments)
+    print(f"\nSlab at boot: {at_boot} kB, then {slab}")
     assert slab[0] <= at_boot * FIRST_USE
     assert slab[-1] <= slab[0] * LATER
 
 
-def test_a_short_run(tmp_path):
-    run_faults(GUESTS["6.12-rt"], tmp_path, seconds=0, phase_seconds=2)
+@pytest.fixture(scope="module")
+def short_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("faults")
+    return run_faults(GUESTS["6.12-rt"], folder, seconds=0, phase_seconds=2)
+
+
+def test_a_short_run(short_run):
+    check_survival(short_run)
+
+
+@pytest.mark.full
+def test_a_short_run_gives_its_slab_back(short_run):
+    check_slab_comes_back(short_run)
 
 
 @pytest.mark.full
@@ -63,13 +87,19 @@ def test_a_short_run(tmp_path):
     "options", ["debug_objects kfence.sample_interval=10", "slab_debug=FZPU init_on_free=1"]
 )
 def test_a_short_run_with_the_debuggers(options, tmp_path):
-    run_faults(GUESTS["6.12-rt-hardened"], tmp_path, seconds=0, phase_seconds=2, cmdline=options)
+    guest = GUESTS["6.12-rt-hardened"]
+    boot = run_faults(guest, tmp_path, seconds=0, phase_seconds=2, cmdline=options)
+    check_survival(boot)
+    check_slab_comes_back(boot)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("guest", named("6.12-rt", "6.12-smp"))
 def test_soak(guest, tmp_path, pytestconfig):
-    run_faults(guest, tmp_path, 60 * pytestconfig.getoption("soak"), phase_seconds=15)
+    seconds = 60 * pytestconfig.getoption("soak")
+    boot = run_faults(guest, tmp_path, seconds, phase_seconds=15)
+    check_survival(boot)
+    check_slab_comes_back(boot)
 
 
 @pytest.mark.full

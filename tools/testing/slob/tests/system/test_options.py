@@ -13,6 +13,7 @@ from kernels import GUESTS, named
 
 # As in guest/modules/slab_probe.c.
 HELD_SIZE = 2000
+SAMPLES = 4096
 HELD = 4000
 HELD_BYTES = HELD * HELD_SIZE
 EVERY_KERNEL = named("6.12-rt", "6.12-rt-hardened", "6.12-kasan", "6.1-kasan")
@@ -51,14 +52,21 @@ def test_a_cgroup_is_charged_and_uncharged(guest, probed):
 @pytest.mark.parametrize("guest", EVERY_KERNEL)
 def test_failslab_fails_every_kind_of_call(guest, probed):
     reports = console.provoked(probed(guest).console())
-    assert reports["spared"] == "slab_probe: kmalloc 1, cache 1, bulk 2\n"
-    assert reports["failed"] == "slab_probe: kmalloc 0, cache 0, bulk 0\n"
+    # The kernel may log something else at any time, such as a slow timer interrupt.
+    assert "slab_probe: kmalloc 1, cache 1, bulk 2\n" in reports["spared"]
+    assert "slab_probe: kmalloc 0, cache 0, bulk 0\n" in reports["failed"]
+    for report in (reports["spared"], reports["failed"]):
+        assert not console.FAULT.search(report)
+        assert not re.search("SLOB|FAULT_INJECTION|provoked status", report)
 
 
 @pytest.mark.parametrize("guest", EVERY_KERNEL)
 def test_mem_dump_obj_names_the_cache_the_object_and_its_user(guest, probed):
     report = console.provoked(probed(guest).console())["dump"]
-    assert re.search(r"object (\w+): slab probe-dump start \1 .*pointer offset 5\b", report)
+    # The line is printed in pieces, and another message can come between any two.
+    assert re.search(
+        r"(?s)object (\w+):.* slab probe-dump\s.*start \1\s.*pointer offset 5\b", report
+    )
     assert "probe_dumps" in report
 
 
@@ -66,11 +74,13 @@ def test_mem_dump_obj_names_the_cache_the_object_and_its_user(guest, probed):
 def test_new_objects_come_in_order_unless_the_freelist_is_random(guest, probed):
     report = console.provoked(probed(guest).console())["order"]
     rising, steps = map(int, re.search(r"(\d+) of (\d+) rising", report).groups())
+    assert steps > 0.9 * SAMPLES
     if "FREELIST_RANDOM" in guest.extra_options:
-        assert 4 < rising < steps - 4
+        # Half of the steps rise on average, and the standard deviation is under 1% of them.
+        assert steps / 4 < rising < steps * 3 / 4
     else:
-        # Slots are used from the top down, but a new slab can lie above the last.
-        assert rising <= 4
+        # The slots of a slab are used from the top down.
+        assert rising == 0
 
 
 @pytest.mark.parametrize("guest", named("6.12-rt", "6.12-rt-hardened"))
