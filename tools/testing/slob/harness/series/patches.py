@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ..base.lines import LINES
 from ..base.paths import ROOT, TOOLS, is_litter
@@ -23,7 +23,7 @@ ALLOCATOR_FILE = re.compile(r"mm/slob(\.c|/.+)")
 class Patch:
     name: str
     message: str
-    patterns: list[str] = field(default_factory=list)  # the files that it adds, as F: lines
+    patterns: list[str] = field(default_factory=list)  # globs of the files that it adds
     symbols: list[str] = field(default_factory=list)  # the entries of init/Kconfig that it adds
     # The kernel's options that the allocator has to rule out until this patch.
     supports: list[str] = field(default_factory=list)
@@ -73,25 +73,25 @@ def our_files(patches: list[Patch]) -> Iterator[dict[str, bytes]]:
         yield files
 
 
-def maintainers_edits(patches: list[Patch]) -> list[Edit]:
-    """Grow our entry patch by patch, as checkpatch wants of a patch that adds files.
+def _covers(line: str, path: str) -> bool:
+    """Whether an F: line of MAINTAINERS names the file."""
+    return path.startswith(line) if line.endswith("/") else PurePath(path).match(line)
 
-    The line of a folder stands for those of its files, from the last patch that adds one.
-    """
+
+def maintainers_edits(patches: list[Patch]) -> list[Edit]:
+    """Each F: line of our entry comes with the first patch that adds a file of it."""
     entry = (ROOT / "MAINTAINERS").read_text().splitlines()
-    heading = [line for line in entry if not line.startswith("F:")]
-    final = [line.removeprefix("F:\t") for line in entry if line.startswith("F:")]
     edits, before = [], NEXT_MAINTAINERS_ENTRY
-    for index, patch in enumerate(patches):
-        if patch.patterns:
-            listed = {pattern for each in patches[: index + 1] for pattern in each.patterns}
-            to_come = [pattern for each in patches[index + 1 :] for pattern in each.patterns]
-            for folder in (line for line in final if line.endswith("/")):
-                inside = {pattern for pattern in listed if pattern.startswith(folder)}
-                if inside and not any(pattern.startswith(folder) for pattern in to_come):
-                    listed = listed - inside | {folder}
-            lines = [*heading, *(f"F:\t{pattern}" for pattern in sorted(listed))]
-            after = "\n".join(lines) + "\n\n" + NEXT_MAINTAINERS_ENTRY
+    added: list[str] = []
+    for patch in patches:
+        added += patch.files()
+        lines = [
+            line
+            for line in entry
+            if not line.startswith("F:") or any(_covers(line[2:].strip(), path) for path in added)
+        ]
+        after = "\n".join(lines) + "\n\n" + NEXT_MAINTAINERS_ENTRY
+        if added and after != before:
             edits.append(Edit(patch.name, "MAINTAINERS", before, after))
             before = after
     return edits

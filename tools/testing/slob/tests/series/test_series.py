@@ -11,7 +11,7 @@ import pytest
 
 from harness.base import kconfig
 from harness.base.lines import DEFAULT_LINE, LINES, SUPPORTED_LINES
-from harness.series.patches import PATCHES, Patch
+from harness.series.patches import PATCHES, Patch, for_line
 from harness.series.stages import kconfig_entries
 from support import GIT, contents
 from support_cli import refused, slob
@@ -84,10 +84,10 @@ def test_the_patches_give_the_same_tree_as_apply(tree, patches_for, tool, option
     assert contents(tree) == before
 
 
-def test_the_patches_are_plain_text_and_claim_no_sign_off(patches_for):
+def test_the_patches_are_plain_text_and_claim_no_sign_off(linux, patches_for):
     patches = patches_for()
     special = r"^(rename from|copy from|GIT binary|Binary files|old mode|Signed-off|new .* 100755)"
-    assert len(patches) == 18
+    assert len(patches) == len(for_line(linux.tree.line, harness=True))
     for patch in patches:
         assert not re.search(special, patch.read_text(), re.MULTILINE)
 
@@ -124,13 +124,15 @@ def test_checkpatch_accepts_the_patches(linux, patches_for, harness):
     assert patches
     for patch in patches:
         command = ["perl", "scripts/checkpatch.pl", "--no-signoff", "--terse", "--show-types"]
+        # test_apply.py checks that MAINTAINERS covers the new files.
+        command += ["--ignore=FILE_PATH_CHANGES"]
         done = subprocess.run(
             [*command, "--showfile", patch], cwd=linux.tree.path, capture_output=True, text=True
         )
         complaints = [line for line in done.stdout.splitlines() if not line.startswith("total:")]
         if "first-fit" in patch.name:
             # The kernel's own file, moved as it is.
-            theirs = r"^mm/slob_legacy\.c:|FILE_PATH_CHANGES"
+            theirs = r"^mm/slob_legacy\.c:"
             assert complaints
             assert [line for line in complaints if not re.search(theirs, line)] == []
         else:

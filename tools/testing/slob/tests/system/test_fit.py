@@ -12,6 +12,7 @@ from harness.base.errors import SlobError
 from harness.base.lines import SUPPORTED_LINES
 from harness.kernel import build, releases, source
 from harness.series import layouts
+from harness.series.plan import plan_for
 from kernels import OUR_SUITES, SMALL, Guest
 from support_cli import slob
 
@@ -24,7 +25,8 @@ NOT_NEEDED = ["*/drivers/*.[ch]", "*/sound/*.[ch]", "*/boot/dts", "*/devicetree"
 
 def test_openwrts_fragment_leaves_kconfig_nothing_to_ask(linux, tmp_path):
     build.Workspace(linux.tree.path, tmp_path, I386).make("defconfig")
-    _, files = layouts.LAYOUTS["openwrt"].arrange({}, linux.tree.line)
+    symbols = plan_for(linux.tree, harness=False).symbols
+    _, files = layouts.LAYOUTS["openwrt"].arrange({}, linux.tree.line, symbols)
     config = tmp_path / ".config"
     # Like OpenWrt's, a config without SLUB_DEBUG, in which the lines are sorted.
     settings = kconfig.parse(config.read_text()) | {"SLUB_DEBUG": "n"}
