@@ -4,6 +4,7 @@
  */
 
 #include <linux/async.h>
+#include <linux/delay.h>
 #include <linux/initrd.h>
 #include <linux/kernel_stat.h>
 #include <linux/kthread.h>
@@ -14,6 +15,8 @@
 #include <linux/smp.h>
 
 #include "slabtest.h"
+
+#define MAX_ATTEMPTS	100
 
 /*
  * The suites start while the initramfs is still being unpacked, and an earlier
@@ -26,7 +29,7 @@ void slabtest_wait_for_bystanders(void)
 	wait_for_initramfs();
 	async_synchronize_full();
 	for_each_node_state(nid, N_MEMORY)
-		while (!wq_has_sleeper(&NODE_DATA(nid)->kswapd_wait))
+		while (!wq_has_sleeper(&NODE_DATA(nid)->kswapd_wait) && !kthread_should_stop())
 			schedule_timeout_uninterruptible(1);
 }
 
@@ -48,21 +51,25 @@ static void note_if_busy(void *busy)
 		WRITE_ONCE(*(bool *)busy, true);
 }
 
-struct slabtest_attempt slabtest_begin_attempt(void)
+void slabtest_begin_attempt(struct slabtest_attempt *attempt)
 {
-	struct slabtest_attempt attempt = { .activity = count_activity() };
-
+	attempt->number++;
+	attempt->activity = count_activity();
+	attempt->others_busy = false;
 	/* The count misses whatever had started to run already. */
-	smp_call_function(note_if_busy, &attempt.others_busy, true);
-	return attempt;
+	smp_call_function(note_if_busy, &attempt->others_busy, true);
 }
 
 /*
- * Whether a bystander may be to blame for the failure of @attempt. A case repeats
- * such an attempt, until one succeeds, one fails undisturbed, or KUnit times out.
+ * Whether to repeat @attempt, which has failed. That is so if a bystander may be to
+ * blame, and up to MAX_ATTEMPTS. The bystander first gets time to finish.
  */
-bool slabtest_was_disturbed(struct slabtest_attempt attempt)
+bool slabtest_may_retry(const struct slabtest_attempt *attempt)
 {
-	return (attempt.others_busy || count_activity() != attempt.activity) &&
-	       !kthread_should_stop();
+	if (attempt->number >= MAX_ATTEMPTS)
+		return false;
+	if (!attempt->others_busy && count_activity() == attempt->activity)
+		return false;
+	msleep(20);
+	return true;
 }

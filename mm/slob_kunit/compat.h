@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that differs for the tests between Linux 6.12 and 6.1.
+ * What differs between kernels for the tests. Each difference has a probe of its own:
+ * a macro that this series defines in mm/slab.h according to what the tree contains.
  */
 #ifndef MM_SLOB_KUNIT_COMPAT_H
 #define MM_SLOB_KUNIT_COMPAT_H
@@ -8,64 +9,59 @@
 #include <linux/slab.h>
 #include <linux/swap.h>
 
-/* Allocation profiling came after 6.1, and tells the lines apart. */
-#ifdef alloc_hooks
+#define SLABTEST_ALIGNS_ANY_SIZE	(!__is_defined(SLABTEST_ALIGNS_ONLY_POWERS_OF_2))
+#define SLABTEST_DESTROY_WAITS_FOR_RCU	(!__is_defined(SLABTEST_DESTROY_DEFERS_RCU))
+#define SLABTEST_HAS_FREEPTR_OFFSET	(!__is_defined(SLABTEST_LACKS_FREEPTR_OFFSET))
+#define SLABTEST_HAS_LATE_CHARGE	(!__is_defined(SLABTEST_LACKS_LATE_CHARGE))
+#define SLABTEST_LARGE_FOLLOWS_POLICY	(!__is_defined(SLABTEST_LARGE_IGNORES_POLICY))
 
-#define SLABTEST_ALIGNS_ANY_SIZE	true
-#define SLABTEST_BULK_SAVES_IRQS	true
-#define SLABTEST_DESTROY_WAITS_FOR_RCU	true
-#define SLABTEST_HAS_FREEPTR_OFFSET	true
-#define SLABTEST_HAS_LATE_CHARGE	true
-#define SLABTEST_LARGE_FOLLOWS_POLICY	true
-#define SLABTEST_KEEPS_USER_WINDOW	IS_ENABLED(CONFIG_HARDENED_USERCOPY)
+#define SLABTEST_BULK_SAVES_IRQS	\
+	(IS_ENABLED(CONFIG_SLOB_SEGREGATED) || !__is_defined(SLABTEST_SLUB_BULK_ENABLES_IRQS))
+
+/* The segregated SLOB drops a window that nothing checks, in any kernel. */
+#define SLABTEST_KEEPS_USER_WINDOW			\
+	(IS_ENABLED(CONFIG_HARDENED_USERCOPY) ||	\
+	 (__is_defined(SLABTEST_WINDOW_IS_UNCONDITIONAL) && !IS_ENABLED(CONFIG_SLOB_SEGREGATED)))
+
+#ifdef SLABTEST_LACKS_MNT_IDMAP
+#define SLABTEST_NO_IDMAP		(&init_user_ns)
+#else
 #define SLABTEST_NO_IDMAP		(&nop_mnt_idmap)
+#endif
 
+#ifdef SLABTEST_LACKS_LATE_CHARGE
+#define slabtest_charge(...)		false
+#else
 #define slabtest_charge			kmem_cache_charge
+#endif
+
+#ifndef SLAB_NO_MERGE
+/* This flag also prevents merging, and otherwise matters only to kmemleak. */
+#define SLAB_NO_MERGE			SLAB_NOLEAKTRACE
+#endif
 
 static inline struct kmem_cache *slabtest_create_with_freeptr(const char *name, unsigned int size,
 							      unsigned int offset)
 {
+#ifdef SLABTEST_LACKS_FREEPTR_OFFSET
+	return NULL;
+#else
 	struct kmem_cache_args args = { .use_freeptr_offset = true, .freeptr_offset = offset };
 
 	return kmem_cache_create(name, size, &args, SLAB_TYPESAFE_BY_RCU | SLAB_NO_MERGE);
-}
-
-static inline unsigned long slabtest_reclaimed(const struct reclaim_state *state)
-{
-	return state->reclaimed;
-}
-
-#else /* Linux 6.1 */
-
-#define SLABTEST_ALIGNS_ANY_SIZE	false
-#define SLABTEST_BULK_SAVES_IRQS	IS_ENABLED(CONFIG_SLOB_SEGREGATED)
-#define SLABTEST_DESTROY_WAITS_FOR_RCU	false
-#define SLABTEST_HAS_FREEPTR_OFFSET	false
-#define SLABTEST_HAS_LATE_CHARGE	false
-#define SLABTEST_LARGE_FOLLOWS_POLICY	false
-#define SLABTEST_KEEPS_USER_WINDOW	\
-	(IS_ENABLED(CONFIG_HARDENED_USERCOPY) || !IS_ENABLED(CONFIG_SLOB_SEGREGATED))
-#define SLABTEST_NO_IDMAP		(&init_user_ns)
-
-#define slabtest_charge(...)		false
-
-/* This flag also prevents merging, and otherwise matters only to kmemleak. */
-#define SLAB_NO_MERGE			SLAB_NOLEAKTRACE
-
-static inline struct kmem_cache *slabtest_create_with_freeptr(const char *name, unsigned int size,
-							      unsigned int offset)
-{
-	return NULL;
-}
-
-static inline unsigned long slabtest_reclaimed(const struct reclaim_state *state)
-{
-	return state->reclaimed_slab;
-}
-
 #endif
+}
 
-/* 6.1 defines the first only where DMA needs it. */
+static inline unsigned long slabtest_reclaimed(const struct reclaim_state *state)
+{
+#ifdef SLABTEST_RECLAIM_COUNTS_SLAB
+	return state->reclaimed_slab;
+#else
+	return state->reclaimed;
+#endif
+}
+
+/* Some kernels define ARCH_DMA_MINALIGN only where DMA needs it. */
 #ifdef ARCH_DMA_MINALIGN
 #define SLABTEST_DMA_MINALIGN		ARCH_DMA_MINALIGN
 #else

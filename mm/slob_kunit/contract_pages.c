@@ -121,11 +121,11 @@ static void expect_counted_as(struct kunit *test, struct slabtest_batch *batch,
 	int nid;
 
 	for_each_node_state(nid, N_NORMAL_MEMORY) {
-		struct slabtest_attempt attempt;
+		struct slabtest_attempt attempt = {};
 		long before, full, after;
 
 		do {
-			attempt = slabtest_begin_attempt();
+			slabtest_begin_attempt(&attempt);
 			before = node_counter(nid, item);
 			slabtest_fill(test, batch, GFP_KERNEL | __GFP_THISNODE, nid);
 			full = node_counter(nid, item) - before;
@@ -135,7 +135,7 @@ static void expect_counted_as(struct kunit *test, struct slabtest_batch *batch,
 				kmem_cache_shrink(batch->cache);
 			after = node_counter(nid, item) - before;
 		} while (!(is_about(full, PAGES) && is_about(after, 0)) &&
-			 slabtest_was_disturbed(attempt));
+			 slabtest_may_retry(&attempt));
 
 		KUNIT_EXPECT_TRUE_MSG(test, is_about(full, PAGES), "%ld pages when full", full);
 		KUNIT_EXPECT_TRUE_MSG(test, is_about(after, 0), "%ld pages afterwards", after);
@@ -169,7 +169,7 @@ static void freed_slabs_are_credited_to_reclaim(struct kunit *test)
 {
 	struct kmem_cache *cache = slabtest_plain_cache(test, 2 * PAGE_SIZE, 0);
 	struct slabtest_batch *batch = slabtest_batch(test, cache, PAGES / 2);
-	struct slabtest_attempt attempt;
+	struct slabtest_attempt attempt = {};
 	long credited;
 
 	/* What a soft interrupt frees is credited to the task that it interrupts. */
@@ -177,13 +177,13 @@ static void freed_slabs_are_credited_to_reclaim(struct kunit *test)
 		struct reclaim_state state = {};
 
 		slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
-		attempt = slabtest_begin_attempt();
+		slabtest_begin_attempt(&attempt);
 		current->reclaim_state = &state;
 		slabtest_free(batch);
 		kmem_cache_shrink(cache);
 		current->reclaim_state = NULL;
 		credited = slabtest_reclaimed(&state);
-	} while (!is_about(credited, PAGES) && slabtest_was_disturbed(attempt));
+	} while (!is_about(credited, PAGES) && slabtest_may_retry(&attempt));
 
 	KUNIT_EXPECT_TRUE_MSG(test, is_about(credited, PAGES), "%ld pages", credited);
 }

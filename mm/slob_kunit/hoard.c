@@ -10,7 +10,8 @@
 #include <linux/notifier.h>
 #include <linux/oom.h>
 #include <linux/rcupdate.h>
-#include <linux/sched.h>
+#include <linux/sched/task.h>
+#include <linux/spinlock.h>
 
 #include "slabtest.h"
 
@@ -21,8 +22,8 @@
 /* Pages that a fragmented zone has free above its watermark, at least. */
 #define LOOSE_PAGES	512
 
-/* Only the running case and its cleanup touch the list. */
 static LIST_HEAD(hoard);
+static DEFINE_SPINLOCK(hoard_lock);
 static struct task_struct *hoarder;
 
 static void free_list_of_pages(struct list_head *list)
@@ -36,10 +37,28 @@ static void free_list_of_pages(struct list_head *list)
 	}
 }
 
+static void hoard_add(struct page *page)
+{
+	spin_lock(&hoard_lock);
+	list_add(&page->lru, &hoard);
+	spin_unlock(&hoard_lock);
+}
+
+static void hoard_release(void)
+{
+	LIST_HEAD(pages);
+
+	spin_lock(&hoard_lock);
+	list_splice_init(&hoard, &pages);
+	spin_unlock(&hoard_lock);
+	free_list_of_pages(&pages);
+}
+
 static int hoard_oom_notify(struct notifier_block *nb, unsigned long unused, void *freed)
 {
-	if (current == hoarder)
-		free_list_of_pages(&hoard);
+	/* If the case has died, KUnit needs memory to start the thread that cleans up. */
+	if (current == hoarder || READ_ONCE(hoarder->exit_state))
+		hoard_release();
 	/* Any progress spares the victim, and makes the page allocator try again. */
 	*(unsigned long *)freed += 1;
 	return NOTIFY_OK;
@@ -49,13 +68,14 @@ static struct notifier_block hoard_oom_notifier = { .notifier_call = hoard_oom_n
 
 static void hoard_end(void *unused)
 {
-	free_list_of_pages(&hoard);
+	hoard_release();
 	unregister_oom_notifier(&hoard_oom_notifier);
+	put_task_struct(hoarder);
 }
 
 static void hoard_begin(struct kunit *test)
 {
-	hoarder = current;
+	hoarder = get_task_struct(current);
 	register_oom_notifier(&hoard_oom_notifier);
 	slabtest_defer(test, hoard_end, &hoard);
 	/* What earlier cases left to RCU must not turn up as free memory later. */
@@ -72,7 +92,7 @@ static void hoard_order(gfp_t gfp, unsigned int order, int node)
 
 		if (!page)
 			break;
-		list_add(&page->lru, &hoard);
+		hoard_add(page);
 		cond_resched();
 	}
 }
@@ -103,9 +123,9 @@ void slabtest_fragment_memory(struct kunit *test)
 	struct zone *zone;
 	LIST_HEAD(loose);
 
-	/* Hoarding can boost a watermark to several times its height. */
+	/* Hoarding can boost a watermark by 1.5 times its height, counted without any boost. */
 	for_each_populated_zone(zone)
-		wanted += 3 * high_wmark_pages(zone);
+		wanted += 3 * zone->_watermark[WMARK_HIGH];
 
 	hoard_begin(test);
 	for (; wanted; wanted--) {
@@ -114,7 +134,7 @@ void slabtest_fragment_memory(struct kunit *test)
 		if (!pair)
 			break;
 		split_page(pair, 1);
-		list_add(&pair->lru, &hoard);
+		hoard_add(pair);
 		list_add(&pair[1].lru, &loose);
 	}
 	free_list_of_pages(&loose);

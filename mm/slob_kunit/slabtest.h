@@ -75,17 +75,19 @@ bool slabtest_sharing_is_due(struct kunit *test);
 
 /**
  * struct slabtest_attempt - the system at the start of a step that others can spoil
+ * @number: counts the attempts; start it at 0
  * @activity: the context switches and soft interrupts so far
  * @others_busy: another CPU was not idle
  */
 struct slabtest_attempt {
+	unsigned int number;
 	u64 activity;
 	bool others_busy;
 };
 
 void slabtest_wait_for_bystanders(void);
-struct slabtest_attempt slabtest_begin_attempt(void);
-bool slabtest_was_disturbed(struct slabtest_attempt attempt);
+void slabtest_begin_attempt(struct slabtest_attempt *attempt);
+bool slabtest_may_retry(const struct slabtest_attempt *attempt);
 
 /* debuggers.c: living with KASAN, KFENCE and slab_debug */
 

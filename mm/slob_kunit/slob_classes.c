@@ -101,10 +101,9 @@ static void lazily_purged_vmap_areas_merge_with_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, users, 1);
 }
 
-/* Use up the free slots in the slabs that other users' blocks of @size keep alive. */
-static void fill_partial_slabs(struct kunit *test, size_t size)
+/* Use up the free slots in the slabs that other users of @class keep alive. */
+static void fill_partial_slabs(struct kunit *test, struct kmem_cache *class)
 {
-	struct kmem_cache *class = slob_kmalloc_cache(size, GFP_KERNEL);
 	struct slob_node *node = slob_node(class, numa_mem_id());
 	unsigned long slabs = READ_ONCE(node->nr_slabs);
 
@@ -125,11 +124,13 @@ static void profiling_pins_no_slab_with_its_own_records(struct kunit *test)
 	slabtest_need_plain_kmalloc(test);
 
 	for (size_t size = 64; size <= 1024; size += 64) {
-		struct slabtest_batch *batch = slabtest_batch(test, NULL, pages * PAGE_SIZE / size);
+		struct kmem_cache *class = slob_kmalloc_cache(size, GFP_KERNEL);
+		struct slabtest_batch *batch;
 		struct slabtest_pins *pins;
 
-		fill_partial_slabs(test, size);
-		slabtest_fill_with_size(test, batch, size);
+		batch = slabtest_batch(test, class, pages * PAGE_SIZE / size);
+		fill_partial_slabs(test, class);
+		slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
 		pins = slabtest_pin(test, batch);
 		slabtest_free(batch);
 		KUNIT_EXPECT_LT_MSG(test, slabtest_still_held(pins), pages / 2, "size %zu", size);

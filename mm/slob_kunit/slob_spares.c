@@ -16,14 +16,14 @@ static void expect_loop_takes_no_page(struct kunit *test, unsigned int size, sla
 {
 	struct kmem_cache *cache = slabtest_plain_cache(test, size, flags);
 	struct slabtest_batch *batch = slabtest_objects(test, cache, 1);
-	struct slabtest_attempt attempt;
+	struct slabtest_attempt attempt = {};
 	unsigned int moves;
 
 	do {
 		/* Pinned, it cannot come back as a new slab. */
 		struct slabtest_pins *slab = slabtest_pin(test, batch);
 
-		attempt = slabtest_begin_attempt();
+		slabtest_begin_attempt(&attempt);
 		moves = 0;
 		for (int i = 0; i < LOOPS; i++) {
 			slabtest_free(batch);
@@ -31,7 +31,7 @@ static void expect_loop_takes_no_page(struct kunit *test, unsigned int size, sla
 			moves += virt_to_folio(batch->object[0]) != slab->folio[0];
 		}
 		slabtest_undo_now(test, slab);
-	} while (moves && slabtest_was_disturbed(attempt));
+	} while (moves && slabtest_may_retry(&attempt));
 
 	KUNIT_EXPECT_EQ(test, moves, 0);
 }
@@ -88,13 +88,16 @@ static void only_the_newest_caches_keep_a_spare(struct kunit *test)
 {
 	struct slabtest_batch *batches[2 * SLOB_SPARES];
 	struct slabtest_pins *pins[ARRAY_SIZE(batches)];
-	struct slabtest_attempt attempt;
+	struct slabtest_attempt attempt = {};
 	unsigned int older, newer;
 
 	for (int i = 0; i < ARRAY_SIZE(batches); i++)
 		batches[i] = slabtest_batch(test, slabtest_plain_cache(test, 192, 0), 1);
 
-	/* Other tasks compete for the places. */
+	/*
+	 * Other tasks compete for the places. So may the first attempt itself: evicting
+	 * another cache's spare can free its obj_exts, which empties a kmalloc slab.
+	 */
 	do {
 		for (int i = 0; i < ARRAY_SIZE(batches); i++) {
 			kmem_cache_shrink(batches[i]->cache);
@@ -102,7 +105,7 @@ static void only_the_newest_caches_keep_a_spare(struct kunit *test)
 			pins[i] = slabtest_pin(test, batches[i]);
 		}
 
-		attempt = slabtest_begin_attempt();
+		slabtest_begin_attempt(&attempt);
 		for (int i = 0; i < ARRAY_SIZE(batches); i++)
 			slabtest_free(batches[i]);
 		older = 0;
@@ -114,7 +117,8 @@ static void only_the_newest_caches_keep_a_spare(struct kunit *test)
 
 		for (int i = 0; i < ARRAY_SIZE(pins); i++)
 			slabtest_undo_now(test, pins[i]);
-	} while ((older || newer < SLOB_SPARES) && slabtest_was_disturbed(attempt));
+	} while ((older || newer < SLOB_SPARES) &&
+		 (attempt.number == 1 || slabtest_may_retry(&attempt)));
 
 	KUNIT_EXPECT_EQ(test, older, 0);
 	KUNIT_EXPECT_EQ(test, newer, SLOB_SPARES);
