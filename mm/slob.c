@@ -40,7 +40,9 @@
  * constructors and zeroing run with none held. That allows raw spinlocks on PREEMPT_RT.
  *
  * Calls go one way: entry points -> this file -> spare.c -> percpu.c -> page.c ->
- * shared.c. The options are reached through slob/hooks.h alone.
+ * shared.c. The options are reached through slob/hooks.h alone. A few of them call
+ * back into this file: numa.c takes from other nodes and grows there, KASAN and a
+ * refused cgroup charge free an object, and releasing a slab frees its obj_exts.
  */
 
 #include <linux/export.h>

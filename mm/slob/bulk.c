@@ -35,7 +35,10 @@ static __always_inline size_t slob_free_neighbours(struct slab *slab, void **obj
 	while (count && (unsigned long)objects[count - 1] - start < bytes) {
 		void *object = objects[--count];
 
-		/* On 32 bits the hook misses this: the slab has yet to see the first free. */
+		/*
+		 * Without 64-bit hardened links, the free hook only compares @object with
+		 * the head of the slab's freelist, which this batch has not reached yet.
+		 */
 		if (slob_is_checked(s) && unlikely(object == first)) {
 			slob_report(s, object, "double free");
 		} else if (slob_free_hook(s, slab, object, true)) {

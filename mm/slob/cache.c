@@ -181,7 +181,10 @@ void __kmem_obj_info(struct kmem_obj_info *info, void *object, struct slab *slab
 	info->kp_ptr = object;
 	info->kp_slab = slab;
 	info->kp_slab_cache = s;
-	/* Lockless: the pages may be on their way out. A stale cache only misleads the report. */
+	/*
+	 * Lockless and best effort, as the caller holds no object. NULL means that the pages
+	 * are being freed. If they have been reused, @s is not a cache and the report may fault.
+	 */
 	if (!s)
 		return;
 

@@ -90,12 +90,19 @@ bool slob_links_to_a_slot(const struct kmem_cache *s, void *object, void *next)
  */
 static bool slob_seems_free(struct kmem_cache *s, struct slab *slab, void *object)
 {
-	/* Lockless: every stale count includes a live @object, so a race can only hide a bug. */
+	/*
+	 * Lockless. @object was counted before it was handed out, so this is not 0 while
+	 * it lives. A race can only hide a double free.
+	 */
 	if (!data_race(slab->inuse))
 		return true;
 	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) && BITS_PER_LONG == 64)
 		return slob_link_is_sane(s, object, slob_get_link(s, object));
-	/* Lockless too: no stale head of a freelist is an object that is live. */
+	/*
+	 * Lockless. @object left the freelist before it was handed out, and whoever frees
+	 * it is ordered after that, so a live object never matches. A race can only hide a
+	 * double free.
+	 */
 	return object == data_race(slab->freelist) || slob_front_freed_last(&slab->desc, object);
 }
 

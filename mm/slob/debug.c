@@ -239,9 +239,9 @@ static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *slab, int nid, 
 
 	raw_spin_lock_irqsave(&n->lock, flags);
 	/*
-	 * @slab may be any page, and change under us. But if it has objects and then turns
-	 * out to belong to @s, this is its lock and it stays. A state that is stale only
-	 * adds a line to the report, or drops one.
+	 * @slab may be any page. If it has objects and belongs to @s, we hold its node's
+	 * lock, so it cannot be retired. The trailer's state changes without that lock: a
+	 * stale one only adds a line to the report, or drops one.
 	 */
 	if (data_race(slab->inuse) && folio_test_slab(slab_folio(slab)) &&
 	    READ_ONCE(slab->slab_cache) == s && slot < objs_per_slab(s, slab)) {

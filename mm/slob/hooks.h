@@ -192,7 +192,16 @@ static __always_inline struct slob_call slob_call(size_t request, struct list_lr
 	return call;
 }
 
-/* Returns whether the allocation may go on. If so, slob_post_alloc_hook() has to follow. */
+/**
+ * slob_pre_alloc_hook() - check the context, inject faults and charge early
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @call: what the options need to know of the call
+ * @objcg: set to the cgroup that was charged, in kernels that charge first
+ *
+ * Context: The caller's, with none of our locks held. Sleeps if @gfp allows.
+ * Return: Whether the allocation may go on. If so, slob_post_alloc_hook() has to follow.
+ */
 static __always_inline bool slob_pre_alloc_hook(struct kmem_cache *s, gfp_t gfp,
 						struct slob_call call, struct obj_cgroup **objcg)
 {
@@ -218,7 +227,15 @@ static __always_inline void *slob_first_use(struct kmem_cache *s, void *object)
 	return object;
 }
 
-/* Make ready an object that has just been taken from a slab, as KFENCE's objects are not. */
+/**
+ * slob_slot_hook() - prepare an object that was just taken from a slab
+ * @s: the cache
+ * @object: the object; one from KFENCE skips this hook
+ * @gfp: the caller's flags
+ *
+ * Context: The caller's, with none of our locks held.
+ * Return: @object, with its KASAN tag.
+ */
 static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, gfp_t gfp)
 {
 	bool zero = slab_want_init_on_alloc(gfp, s);
@@ -235,12 +252,23 @@ static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, 
 	if (zero) {
 		/* __GFP_ZERO undoes what the constructor did. */
 		WARN_ON_ONCE(s->ctor);
+		/* A merge may be raising object_size. Either value covers the object and fits. */
 		return memset(object, 0, s->object_size);
 	}
 	return object;
 }
 
-/* @object is NULL if the allocation failed. If its cgroup refuses it, free it and return NULL. */
+/**
+ * slob_post_alloc_hook() - track and charge a new object
+ * @s: the cache
+ * @object: the object, or NULL if the allocation failed
+ * @gfp: the caller's flags
+ * @call: what the options need to know of the call
+ * @objcg: from slob_pre_alloc_hook()
+ *
+ * Context: The caller's, with none of our locks held. Sleeps if @gfp allows.
+ * Return: @object, or NULL if its cgroup has refused it and it has been freed.
+ */
 static __always_inline void *slob_post_alloc_hook(struct kmem_cache *s, void *object, gfp_t gfp,
 						  struct slob_call call, struct obj_cgroup *objcg)
 {
@@ -270,9 +298,15 @@ static __always_inline void slob_wipe(struct kmem_cache *s, void *object)
 		memset(object, 0, s->inuse);
 }
 
-/*
- * Returns whether @object goes back to its slab now. Only a caller that knows
- * init_on_free to be off may pass false for @may_wipe.
+/**
+ * slob_free_hook() - check, uncharge and wipe an object that is being freed
+ * @s: the cache
+ * @slab: virt_to_slab() of @object
+ * @object: the object
+ * @may_wipe: false only if the caller knows that init_on_free is off
+ *
+ * Context: The caller's, with none of our locks held.
+ * Return: Whether @object goes back to its slab now.
  */
 static __always_inline bool slob_free_hook(struct kmem_cache *s, struct slab *slab, void *object,
 					   bool may_wipe)

@@ -12,9 +12,9 @@
  * while it is lent. Slabs from the reserves are therefore never lent.
  *
  * A front has a lock so that any CPU can drain it without disturbing the owner.
- * The owner only ever tries the lock, with interrupts on, and otherwise does
- * without the front. The lock is a bit because the fast paths cannot afford a
- * call; only raw locks nest inside it.
+ * Allocating and freeing only try the lock, leave interrupts as they are, and do
+ * without the front if it is taken. Only draining waits for it. The lock is a bit
+ * because the fast paths cannot afford a call; only raw locks nest inside it.
  */
 
 #include <linux/cpuhotplug.h>
@@ -327,7 +327,7 @@ unsigned long slob_front_count(const struct kmem_cache *s, int nid)
 		for (i = 0; i < SLOB_BINS; i++) {
 			struct slob_bin *bin = &per_cpu_ptr(&slob_fronts, cpu)->bin[i];
 
-			/* A stale count skews a statistic, which callers keep above zero. */
+			/* Lockless. A stale count only skews a statistic, which callers clamp. */
 			count += slob_bin_matches(bin, s, nid) ? data_race(bin->count) : 0;
 		}
 	}

@@ -50,8 +50,8 @@ struct slob_bin {
  * @misses: counts the allocations that found no bin; only this CPU touches it
  * @hand: the next bin to be challenged
  *
- * Context: @lock is held with preemption off and interrupts as they were. Lockdep
- * does not know bit spinlocks, so functions that need it assert the former.
+ * Context: Taking @lock disables preemption, but not interrupts. Lockdep does not
+ * track bit spinlocks, so functions that need @lock assert that preemption is off.
  */
 struct slob_front {
 	struct slob_bin bin[SLOB_BINS];
@@ -111,7 +111,16 @@ static __always_inline void slob_front_unlock(struct slob_front *front)
 		__bit_spin_unlock(0, &front->lock);
 }
 
-/* Finds the bin for this request, and if there is one, locks @front. */
+/**
+ * slob_front_lock_bin() - find the bin for a request, and lock its front
+ * @front: this CPU's front
+ * @s: the cache
+ * @node: the node that the caller asks for, or NUMA_NO_NODE
+ * @bin: set to the bin
+ *
+ * Context: Any. Only tries the lock.
+ * Return: Whether there is such a bin. If so, the caller unlocks @front.
+ */
 static __always_inline bool slob_front_lock_bin(struct slob_front *front, struct kmem_cache *s,
 						int node, struct slob_bin **bin)
 {
@@ -162,7 +171,15 @@ static __always_inline void slob_front_missed(struct kmem_cache *s)
 		slob_front_bid(s);
 }
 
-/* Free @object to this CPU's bin, if that has borrowed its slab. Returns whether it did. */
+/**
+ * slob_front_put() - free an object to this CPU's bin, if that has borrowed its slab
+ * @s: the cache
+ * @desc: the slab of @object
+ * @object: the object, past the free hook
+ *
+ * Context: Any. Only tries the front's lock.
+ * Return: Whether the bin took @object.
+ */
 static __always_inline bool slob_front_put(struct kmem_cache *s, struct slob_desc *desc,
 					   void *object)
 {
@@ -189,7 +206,11 @@ static inline bool slob_front_freed_last(const struct slob_desc *desc, const voi
 
 	if (!slob_find_borrower(slob_this_front(), desc, &bin))
 		return false;
-	/* Lockless: no stale value is a live object, so a race can only hide a double free. */
+	/*
+	 * Lockless. @object left the freelist before it was handed out, and whoever frees
+	 * it is ordered after that, so a live object never matches. A race can only hide a
+	 * double free.
+	 */
 	return data_race(bin->freelist) == object;
 }
 #else

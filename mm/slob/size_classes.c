@@ -83,8 +83,9 @@ static struct kmem_cache * __init slob_new_class(enum slob_class_kind kind,
 	s = slob_create_boot_cache(kasprintf(GFP_NOWAIT, "%.*s-%u", prefix, usual->name, size),
 				   size, usual->flags & kept);
 	/*
-	 * Named caches may merge with the kind that is accounted as they are,
-	 * unless they would lose their two-page slabs.
+	 * Named caches merge into one kind only: the accounted classes with MEMCG, and
+	 * otherwise the normal ones. Leave out the sizes at which a named cache gets
+	 * two-page slabs, since it would lose them.
 	 */
 	if (kind == (IS_ENABLED(CONFIG_MEMCG) ? SLOB_CGROUP : SLOB_NORMAL) &&
 	    !slob_wants_two_pages(size))
@@ -132,7 +133,7 @@ static bool __init slob_debug_needs_usual_classes(void)
 		if ((s->flags & SLAB_KMALLOC) && (s->flags & (SLOB_DEBUG_FLAGS | SLAB_FAILSLAB)))
 			return true;
 
-	/* Freeing a block of a finer class to that cache works, but would be reported. */
+	/* Debugging SLOB_GETS_FOREIGN_FREES would report each block of a finer class it gets. */
 	return slob_cache_flags(0, SLOB_GETS_FOREIGN_FREES) & SLOB_DEBUG_FLAGS;
 }
 #else

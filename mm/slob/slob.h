@@ -85,7 +85,8 @@ static inline bool slob_may_have_slabs(const struct list_head *list)
 {
 	/*
 	 * Lockless. If @list wrongly looks empty, the caller takes a page that it could have
-	 * done without. If it wrongly looks not empty, the caller finds out under the lock.
+	 * done without, and fails if there is none. If it wrongly looks not empty, the caller
+	 * finds out under the lock.
 	 */
 	return !data_race(list_empty(list));
 }
@@ -176,7 +177,12 @@ static inline struct slab *slob_uncarve(struct slob_desc *desc) { return NULL; }
 #define slob_small_info(...)	((void)0)
 #endif
 
-/* Free an object that has not been through the allocation hooks, or is past the free hook. */
+/**
+ * slob_free_unhooked() - free an object without running the free hook
+ * @object: has not been through the allocation hooks, or is past the free hook
+ *
+ * Context: As kfree(), with none of our locks held.
+ */
 static inline void slob_free_unhooked(void *object)
 {
 	struct slab *slab = virt_to_slab(object);

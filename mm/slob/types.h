@@ -23,7 +23,7 @@
  * @slab_cache: the cache
  * @freelist: slots that were used and have been freed
  * @cache_flags: the cache's flags, once the slab is retired and the cache may be gone
- * @inuse: number of slots that are taken
+ * @inuse: number of slots that are taken, plus SLOB_LENT while a CPU has borrowed the slab
  * @fresh: number of slots that have never been handed out
  * @small: the descriptor lies in a shared page, and not in a struct slab
  *
