@@ -2,7 +2,7 @@
 /*
  * SLOB with segregated freelists: the core, which takes a slot, gives one back
  * and grows a cache. The rest is in mm/slob/. The idea of a list for each size is
- * Hyeonggon Yoo's; Documentation/mm/slob.rst has the design.
+ * Hyeonggon Yoo's; Documentation/mm/slob-design.rst has the design.
  *
  * Terms:
  *   slot	the room for one object. A fresh slot has never been handed out.

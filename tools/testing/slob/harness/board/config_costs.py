@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The options that reduce the gain. Documentation/mm/slob-options.rst has the reasons."""
+"""The options that reduce the gain. Documentation/mm/slob.rst has the reasons."""
 
 import re
 from collections import defaultdict

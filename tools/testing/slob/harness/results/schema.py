@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The results file. Documentation/mm/slob-harness.rst describes its fields."""
+"""The results file. Documentation/mm/slob-harness.rst shows an example."""
 
 from typing import Literal, NotRequired, TypedDict
 
