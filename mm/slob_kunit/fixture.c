@@ -111,10 +111,11 @@ void slabtest_need_zone(struct kunit *test, gfp_t zone)
 {
 	struct zone *each;
 
-	if (gfp_zone(zone) < ZONE_NORMAL)
+	if (gfp_zone(zone) < ZONE_NORMAL) {
 		for_each_populated_zone(each)
 			if (zone_idx(each) <= gfp_zone(zone) && managed_zone(each))
 				return;
+	}
 	kunit_skip(test, "needs memory in ZONE_DMA%s", zone == GFP_DMA ? "" : "32");
 }
 

@@ -17,8 +17,9 @@ def pytest_addoption(parser):
     parser.addoption("--soak", type=int, default=SOAK_MINUTES, metavar="MINUTES")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_configure(config):
-    # pytest-xdist drops what its workers write to stdout.
+    # pytest-xdist drops what its workers write to stdout. Their own reports may stay dropped.
     if hasattr(config, "workerinput"):
         sys.stdout = sys.stderr
 

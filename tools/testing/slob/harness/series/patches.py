@@ -75,23 +75,21 @@ def our_files(patches: list[Patch]) -> Iterator[dict[str, bytes]]:
 
 def _covers(line: str, path: str) -> bool:
     """Whether an F: line of MAINTAINERS names the file."""
-    return path.startswith(line) if line.endswith("/") else PurePath(path).match(line)
+    pattern = line.removeprefix("F:").strip()
+    return path.startswith(pattern) if pattern.endswith("/") else PurePath(path).match(pattern)
 
 
 def maintainers_edits(patches: list[Patch]) -> list[Edit]:
     """Each F: line of our entry comes with the first patch that adds a file of it."""
     entry = (ROOT / "MAINTAINERS").read_text().splitlines()
     edits, before = [], NEXT_MAINTAINERS_ENTRY
-    added: list[str] = []
+    missing = {line for line in entry if line.startswith("F:")}
     for patch in patches:
-        added += patch.files()
-        lines = [
-            line
-            for line in entry
-            if not line.startswith("F:") or any(_covers(line[2:].strip(), path) for path in added)
-        ]
+        files = patch.files()
+        missing = {line for line in missing if not any(_covers(line, path) for path in files)}
+        lines = [line for line in entry if line not in missing]
         after = "\n".join(lines) + "\n\n" + NEXT_MAINTAINERS_ENTRY
-        if added and after != before:
+        if files and after != before:
             edits.append(Edit(patch.name, "MAINTAINERS", before, after))
             before = after
     return edits

@@ -16,8 +16,9 @@ from ..base.paths import ROOT
 
 KCONFIG = "mm/slob/Kconfig"
 COLUMNS = 100
-# A directive goes on over the lines that end in a backslash.
-LOGICAL_LINE = re.compile(r"#(?:.*\\\n)*.*\n|.*\n")
+# One directive, which goes on over the lines that end in a backslash, or all the lines between two.
+PIECE = re.compile(r"#(?:.*\\\n)*.*\n|(?:(?!#).*\n)+")
+OPTION_OR_INCLUDE = re.compile(r'^(?:obj-\$\((\w+)\)|#include "(.+)").*\n', re.MULTILINE)
 DIRECTIVE = re.compile(r"#(\w+)\s*(.*?)\s*", re.DOTALL)
 
 
@@ -68,7 +69,7 @@ class _Block:
 
 def _without_blocks(text: str, undefined: Set[str]) -> Iterator[str]:
     blocks: list[_Block] = []
-    for line in LOGICAL_LINE.findall(text):
+    for line in PIECE.findall(text):
         word, expression = match.groups() if (match := DIRECTIVE.fullmatch(line)) else ("", "")
         if word in ("if", "ifdef", "ifndef"):
             value = _condition(line, word, expression, undefined)
@@ -87,16 +88,12 @@ def _without_blocks(text: str, undefined: Set[str]) -> Iterator[str]:
 def earlier_form(path: str, content: bytes, undefined: Set[str], absent: Set[str]) -> bytes:
     """`content` while the macros `undefined` and the files `absent` have yet to come."""
 
-    def is_early(line: str) -> bool:
-        if option := re.match(r"obj-\$\((\w+)\)", line):
-            return option[1] in undefined
-        if header := re.match(r'#include "(.+)"', line):
-            return posixpath.normpath(f"{posixpath.dirname(path)}/{header[1]}") in absent
-        return False
+    def unless_early(line: re.Match[str]) -> str:
+        option, header = line.groups()
+        included = header and posixpath.normpath(f"{posixpath.dirname(path)}/{header}")
+        return "" if option in undefined or included in absent else line[0]
 
     text = content.decode()
-    lines = (
-        _without_blocks(text, undefined) if path.endswith((".c", ".h")) else text.splitlines(True)
-    )
-    kept = "".join(line for line in lines if not is_early(line))
+    kept = "".join(_without_blocks(text, undefined)) if path.endswith((".c", ".h")) else text
+    kept = OPTION_OR_INCLUDE.sub(unless_early, kept)
     return content if kept == text else (re.sub(r"\n{3,}", "\n\n", kept).rstrip() + "\n").encode()

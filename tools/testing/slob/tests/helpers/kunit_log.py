@@ -2,6 +2,7 @@
 """Judging the console log of a boot that ran the suites of mm/slob_kunit/."""
 
 import json
+import re
 import sys
 
 from harness.base import process
@@ -11,7 +12,9 @@ def read_cases(log, linux, folder):
     """suite.case -> PASS, SKIP, FAIL or ERROR, as the parser in the tree `linux` reads `log`."""
     tool, parsed = linux / "tools/testing/kunit/kunit.py", folder / "kunit.json"
     status, output = process.attempt([sys.executable, "-B", tool, "parse", log, f"--json={parsed}"])
-    assert status == 0, f"KUnit did not pass:\n{output}"
+    # The tool of Linux 6.1 exits with 0 after a crash, and says so only in its summary.
+    crashed = re.search(r"Testing complete\..*\b(crashed|errors): ", output)
+    assert status == 0 and not crashed, f"KUnit did not pass:\n{output}"
     return dict(_cases(json.loads(parsed.read_text()), ""))
 
 

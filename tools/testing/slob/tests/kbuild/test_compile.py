@@ -12,7 +12,7 @@ from harness.base.lines import SUPPORTED_LINES
 from harness.base.paths import ROOT
 from harness.base.progress import step
 from harness.kernel import build
-from kernels import GUESTS
+from kernels import GUESTS, SMALLEST, USUAL
 
 HARDENING = "SLAB_FREELIST_HARDENED SLAB_FREELIST_RANDOM"
 # Line -> guest -> options to add. The first of each has shared pages, and the second has none.
@@ -20,6 +20,8 @@ CONFIGS = {
     "6.12": {"6.12-rt": "", "6.12-kasan": f"{HARDENING} SLOB_USAGE"},
     "6.1": {"6.1-i386": "SLOB_RECORD", "6.1-kasan": ""},
 }
+# A later boot of these reuses the objects. Only --full compiles the suites for the others.
+WITH_SUITES = {USUAL, *SMALLEST.values()}
 EVERY_CONFIG = [each for line in SUPPORTED_LINES for each in CONFIGS[line].items()]
 
 
@@ -29,8 +31,11 @@ def compiled(name, options):
     guest = replace(GUESTS[name], extra_options=GUESTS[name].extra_options + enabled(options))
     with build.workspace(guest.recipe) as space, step(f"compiling our files for {name}"):
         objects, output = compile_ours(space, "C=2")
-        output += space.make("mm/slob_kunit/")
-        missing = missing_symbols(space, [*objects, "--whole-archive", "mm/slob_kunit/built-in.a"])
+        suites = []
+        if name in WITH_SUITES:
+            output += space.make("mm/slob_kunit/")
+            suites = ["--whole-archive", "mm/slob_kunit/built-in.a"]
+        missing = missing_symbols(space, [*objects, *suites])
     # The kernel skips a sparse that it finds too old, and says so.
     assert "not up to date" not in output
     return objects, re.findall(r".*\bmm/slob.*", output), missing

@@ -11,7 +11,7 @@ from harness.base.files import write_files
 from harness.kernel import build, machines, sizes
 from harness.series.plan import plan_for
 
-# The options that each patch brings. Those that turn sharing off are on for that patch alone.
+# The options that each patch brings.
 BROUGHT = {
     "slabinfo": "SLOB_SLABINFO",
     "sharing": "SLOB_SHARING",
@@ -29,7 +29,8 @@ BROUGHT = {
     "kunit": "SLAB_CONTRACT_KUNIT_TEST SLOB_KUNIT_TEST",
     "harness": "SLAB_BENCH",
 }
-ENDS_SHARING = ("hardened", "random", "kasan")
+# These options are on for their own patch alone. Kconfig derives the first, and the rest clear it.
+NOT_CARRIED_ON = ("sharing", "hardened", "random", "kasan")
 FOR_EVERY_PATCH = enabled("PRINTK PROC_FS SYSFS KUNIT EXPERT SMP CGROUPS")
 READY_FOR_NUMA = enabled("X86_BIGSMP HIGHMEM64G") + kconfig.render({"NOHIGHMEM": "n", "NUMA": "n"})
 
@@ -64,7 +65,7 @@ def test_each_patch_builds(linux, tmp_path):
         assert not names or offered_with_ours(asking, options, names) == set(names.split())
 
         wanted = options + (OURS.config if patch.name == "allocator" else enabled(names))
-        previous, options = files, options if patch.name in ENDS_SHARING else wanted
+        previous, options = files, options if patch.name in NOT_CARRIED_ON else wanted
         space = wide if patch.name == "kasan" else small
         space.configure((enabled("64BIT") if space is wide else READY_FOR_NUMA) + wanted)
         space.make_logged(f"building Linux {linux.tree.version} up to '{patch.name}'", "vmlinux")
