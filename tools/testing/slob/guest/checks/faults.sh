@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Put each kind of fault on a loaded kernel for $PHASE_SECONDS, in rounds that go on for
-# $SECONDS_IN_ALL. Every round counts what it did, and reports Slab once it has cleaned up.
+# Put each kind of fault on a loaded kernel for $PHASE_SECONDS, in $ROUNDS rounds or as
+# many as fill $SECONDS_IN_ALL. Every round counts what it did, and reports Slab once it has
+# cleaned up.
 
 group=/sys/fs/cgroup/load
 debug=/sys/kernel/debug
@@ -146,7 +147,7 @@ echo 0 > $debug/fail_page_alloc/min-order
 
 report_slab boot
 round=0 last=$(($(now) + ${SECONDS_IN_ALL:?}))
-while [ $round -lt 2 ] || [ "$(now)" -lt $last ]; do
+while [ $round -lt "${ROUNDS:?}" ] || [ "$(now)" -lt $last ]; do
 	round=$((round + 1))
 	echo "@@ round $round"
 	start_load

@@ -20,7 +20,7 @@ LATER = 1.05
 HELD = 4000
 
 
-def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
+def run_faults(guest, folder, seconds, phase_seconds, cmdline="", rounds=2):
     return checks.run(
         guest,
         folder,
@@ -30,6 +30,7 @@ def run_faults(guest, folder, seconds, phase_seconds, cmdline=""):
         cmdline=cmdline,
         qemu_arguments=checks.memory_module(node=2),
         extra_seconds=seconds + 900,
+        ROUNDS=rounds,
         SECONDS_IN_ALL=seconds,
         PHASE_SECONDS=phase_seconds,
     )
@@ -42,7 +43,7 @@ def rounds_of(report):
 def check_survival(boot):
     report, provoked = boot.report(), console.provoked(boot.console())
     rounds = rounds_of(report)
-    assert len(rounds) >= 2
+    assert rounds
     done = Counter()
     for number in rounds:
         counts = {
@@ -63,23 +64,20 @@ def check_slab_comes_back(boot):
     moments = ["boot", *rounds_of(report)]
     at_boot, *slab = (guest_output.snapshot(report, moment)["slab_kb"] for moment in moments)
     print(f"\nSlab at boot: {at_boot} kB, then {slab}")
+    assert len(slab) >= 2
     assert slab[0] <= at_boot * FIRST_USE
     assert slab[-1] <= slab[0] * LATER
 
 
-@pytest.fixture(scope="module")
-def short_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("faults")
-    return run_faults(GUESTS["6.12-rt"], folder, seconds=0, phase_seconds=2)
-
-
-def test_a_short_run(short_run):
-    check_survival(short_run)
+def test_one_short_round(tmp_path):
+    check_survival(run_faults(GUESTS["6.12-rt"], tmp_path, seconds=0, phase_seconds=2, rounds=1))
 
 
 @pytest.mark.full
-def test_a_short_run_gives_its_slab_back(short_run):
-    check_slab_comes_back(short_run)
+def test_a_short_run_gives_its_slab_back(tmp_path):
+    boot = run_faults(GUESTS["6.12-rt"], tmp_path, seconds=0, phase_seconds=2)
+    check_survival(boot)
+    check_slab_comes_back(boot)
 
 
 @pytest.mark.full
