@@ -68,13 +68,15 @@ class Profile:
     build_minutes: int = 10  # of CPU time, for one kernel
     # Fragments that only shorten the build. They could contradict --config, which drops them.
     economies: list[str] = field(default_factory=list)
+    # The file's key "lines", with which a user's own profile needs no entry in lines/.
+    own_lines: list[str] = field(default_factory=list)
 
     @property
     def lines(self) -> list[str]:
         """The kernel lines that can build it. One that needs the PREEMPT_RT patches ends in -rt."""
         plain = [name for name, line in LINES.items() if self.name in line.profiles]
         patched = [name for name, line in LINES.items() if self.name in line.rt_profiles]
-        return plain + [name + RT_SUFFIX for name in patched]
+        return self.own_lines or plain + [name + RT_SUFFIX for name in patched]
 
     def machine(self, cpus: int, memory_mb: int) -> Machine:
         """Spread CPUs and memory over the nodes. The first nodes get what is left over."""
@@ -96,7 +98,8 @@ def load_arch(name: str) -> Arch:
 
 def load_profile(name: str) -> Profile:
     fields = _read("profiles", name)
-    return Profile(name=name, arch=load_arch(fields.pop("arch")), **fields)
+    arch, lines = load_arch(fields.pop("arch")), fields.pop("lines", [])
+    return Profile(name=name, arch=arch, own_lines=lines, **fields)
 
 
 def profile_names() -> list[str]:
