@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..base import kconfig, process, store
 from ..base.errors import SlobError
+from ..base.files import write_files
 from ..base.progress import say, step
 from . import sizes
 from .allocators import OURS, Allocator
@@ -21,6 +22,10 @@ from .source import Source, build_environment
 BUILD_ERROR = re.compile(r"\berror\b|undefined reference|\*\*\*", re.IGNORECASE)
 # Raise it when a cached kernel gains a file or a field.
 ENTRY_FORMAT = "2"
+# SLUB_DEBUG selects stack traces where they are supported, and those change the unwinder and
+# with it every object. A symbol takes its first default, so this one goes before all others.
+NO_STACK_TRACES = r"\g<0>config STACKTRACE_SUPPORT\n\tdef_bool n\n"
+OWN_KCONFIG = "Kconfig.without-stack-traces"
 CCACHE_SETTINGS = {
     # Each allocator has another autoconf.h, so only preprocessed sources can match.
     "CCACHE_NODIRECT": "1",
@@ -42,6 +47,7 @@ class Recipe:
     shares_objects: bool = False  # with the recipes that differ only in the allocator
     extra_modules: Path | None = None  # a Kbuild folder to build along with the config's modules
     starting_config: str = ""  # in place of the defconfig
+    stack_traces: bool = True  # False: configure as if the architecture could not record them
 
     @property
     def needs_series(self) -> bool:
@@ -90,6 +96,7 @@ class Workspace:
     objects: Path
     arch: Arch
     ccache: bool = False
+    stack_traces: bool = True
 
     @property
     def environment(self) -> dict[str, str]:
@@ -103,6 +110,7 @@ class Workspace:
         places = [f"O={self.objects}", f"ARCH={self.arch.name}"]
         places += [f"CROSS_COMPILE={self.arch.cross_compile}"]
         places += [f"CC=ccache {self.arch.cross_compile}gcc"] if self.ccache else []
+        places += [] if self.stack_traces else [f"KBUILD_KCONFIG={self.objects / OWN_KCONFIG}"]
         return ["make", "-C", self.tree, *places, f"-j{process.cpu_count()}", *arguments]
 
     def make(self, *arguments: str) -> str:
@@ -111,6 +119,9 @@ class Workspace:
     def configure(self, wanted: str, defconfig: str = TINYCONFIG, start: str = "") -> None:
         """`start` or `defconfig`, then `wanted`, then the defaults of what that made visible."""
         config = self.objects / ".config"
+        if not self.stack_traces:
+            top = re.sub("(?m)^mainmenu .*\n", NO_STACK_TRACES, (self.tree / "Kconfig").read_text())
+            write_files(self.objects, {OWN_KCONFIG: top.encode()})
         if not start:
             self.make(defconfig)
             start = config.read_text()
@@ -173,12 +184,13 @@ def workspace(recipe: Recipe) -> Iterator[Workspace]:
     source = recipe.source
     settings = store.digest(recipe.origin, kconfig.render(kconfig.parse(recipe.options)))
     owner = "shared" if recipe.shares_objects else recipe.allocator.name
+    owner += "" if recipe.stack_traces else "-without-stack-traces"
     objects = source.home / "objects" / f"{recipe.arch.name}-{settings}" / owner
     objects.mkdir(parents=True, exist_ok=True)
 
     sources = source.patched() if recipe.needs_series else nullcontext(source.tree.path)
     with store.locked(objects), sources as tree:
-        space = Workspace(tree, objects, recipe.arch, ccache=True)
+        space = Workspace(tree, objects, recipe.arch, ccache=True, stack_traces=recipe.stack_traces)
         with step(f"configuring {recipe}"):
             space.configure(recipe.wanted, recipe.defconfig, recipe.starting_config)
         yield space
@@ -199,8 +211,9 @@ def kernel(recipe: Recipe) -> Kernel:
     compiler = compiler_version(recipe.arch)
     files = sorted(recipe.extra_modules.iterdir()) if recipe.extra_modules else []
     modules = map(store.file_digest, files)
+    wanted = recipe.wanted + ("" if recipe.stack_traces else NO_STACK_TRACES)
     key = store.digest(
-        ENTRY_FORMAT, code, recipe.arch.name, recipe.origin, recipe.wanted, compiler, *modules
+        ENTRY_FORMAT, code, recipe.arch.name, recipe.origin, wanted, compiler, *modules
     )
     folder = store.directory("kernels") / key
     if folder.exists():

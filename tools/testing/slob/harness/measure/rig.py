@@ -3,7 +3,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base import kconfig
@@ -27,8 +27,14 @@ class Rig:
     folder: Path  # gets the logs, and each initramfs that a QEMU command names
 
     def recipe(self, allocator: Allocator, extra: str = "") -> Recipe:
-        recipe = build.recipe_for(self.source, self.experiment.profile, allocator, extra)
-        return self.experiment.config.applied_to(recipe) if self.experiment.config else recipe
+        experiment = self.experiment
+        recipe = build.recipe_for(self.source, experiment.profile, allocator, extra)
+        if experiment.config:
+            return experiment.config.applied_to(recipe)
+        if experiment.profile.economies and allocator.slabinfo_only and not experiment.debug_flags:
+            # A slabinfo needs no stack traces, and without them ccache has SLUB's objects.
+            return replace(recipe, stack_traces=False)
+        return recipe
 
     def pack(self, name: str, job: str, programs: Sequence[str] = (), **settings: str) -> Path:
         """An initramfs holds only what its job needs, since every file counts as Slab."""
