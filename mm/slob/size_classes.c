@@ -133,7 +133,7 @@ static bool __init slob_debug_needs_usual_classes(void)
 		if ((s->flags & SLAB_KMALLOC) && (s->flags & (SLOB_DEBUG_FLAGS | SLAB_FAILSLAB)))
 			return true;
 
-	/* Debugging SLOB_GETS_FOREIGN_FREES would report each block of a finer class it gets. */
+	/* Debugging SLOB_GETS_FOREIGN_FREES would report the finer blocks freed to it. */
 	return slob_cache_flags(0, SLOB_GETS_FOREIGN_FREES) & SLOB_DEBUG_FLAGS;
 }
 #else

@@ -59,7 +59,7 @@ struct slab {
 		struct {
 			/** @__list_and_cache: @slab_list and @slab_cache of a shared page */
 			unsigned long __list_and_cache[3];
-			/** @granule_map: of a shared page; packed, as struct page is word-aligned */
+			/** @granule_map: of a shared page; packed to struct page alignment */
 			u64 granule_map __packed;
 		};
 #endif
