@@ -13,7 +13,7 @@ BOOT_SECONDS = 3
 LOAD_SECONDS = 20
 SECONDS_PER_MESSAGE = 1e-5
 # The part of a kernel that ccache cannot take from SLUB's.
-SECOND_SLUB_SHARE = 0.5
+SECOND_SLUB_SHARE = 0.45
 # Experiment's flag -> what it adds for each allocator.
 EXTRA_SECONDS = {
     "least_ram": 300,
