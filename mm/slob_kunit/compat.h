@@ -12,7 +12,7 @@
 #define SLABTEST_ALIGNS_ANY_SIZE	(!__is_defined(SLABTEST_ALIGNS_ONLY_POWERS_OF_2))
 #define SLABTEST_DESTROY_WAITS_FOR_RCU	(!__is_defined(SLABTEST_DESTROY_DEFERS_RCU))
 #define SLABTEST_HAS_FREEPTR_OFFSET	(!__is_defined(SLABTEST_LACKS_FREEPTR_OFFSET))
-#define SLABTEST_HAS_LATE_CHARGE	(!__is_defined(SLABTEST_LACKS_LATE_CHARGE))
+#define SLABTEST_HAS_LATE_CHARGE	__is_defined(SLAB_ALLOCATOR_CHARGES_LATE)
 #define SLABTEST_LARGE_FOLLOWS_POLICY	(!__is_defined(SLABTEST_LARGE_IGNORES_POLICY))
 
 #define SLABTEST_BULK_SAVES_IRQS	\
@@ -21,7 +21,7 @@
 /* The segregated SLOB drops a window that nothing checks, in any kernel. */
 #define SLABTEST_KEEPS_USER_WINDOW			\
 	(IS_ENABLED(CONFIG_HARDENED_USERCOPY) ||	\
-	 (__is_defined(SLABTEST_WINDOW_IS_UNCONDITIONAL) && !IS_ENABLED(CONFIG_SLOB_SEGREGATED)))
+	 (__is_defined(SLAB_CACHE_HAS_USER_WINDOW) && !IS_ENABLED(CONFIG_SLOB_SEGREGATED)))
 
 #ifdef SLABTEST_LACKS_MNT_IDMAP
 #define SLABTEST_NO_IDMAP		(&init_user_ns)
@@ -29,10 +29,10 @@
 #define SLABTEST_NO_IDMAP		(&nop_mnt_idmap)
 #endif
 
-#ifdef SLABTEST_LACKS_LATE_CHARGE
-#define slabtest_charge(...)		false
-#else
+#ifdef SLAB_ALLOCATOR_CHARGES_LATE
 #define slabtest_charge			kmem_cache_charge
+#else
+#define slabtest_charge(...)		false
 #endif
 
 #ifndef SLAB_NO_MERGE
@@ -54,7 +54,7 @@ static inline struct kmem_cache *slabtest_create_with_freeptr(const char *name, 
 
 static inline unsigned long slabtest_reclaimed(const struct reclaim_state *state)
 {
-#ifdef SLABTEST_RECLAIM_COUNTS_SLAB
+#ifdef SLAB_RECLAIM_COUNTS_SLAB
 	return state->reclaimed_slab;
 #else
 	return state->reclaimed;

@@ -80,7 +80,7 @@ def compare(rig: Rig, allocators: list[Allocator]) -> Results:
     for turn in turns:
         load_runs.pack(rig, turn)  # a download that fails should do so before the builds
 
-    kernels = {allocator: build.kernel(rig.recipe(allocator)) for allocator in allocators}
+    kernels = {each: build.kernel(rig.compared_recipe(each)) for each in allocators}
     accounting = (
         build.kernel(rig.recipe(ours, USAGE_OPTIONS)) if experiment.usage else kernels[ours]
     )

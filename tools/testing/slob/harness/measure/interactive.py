@@ -36,8 +36,7 @@ def _terminfo() -> str:
 
 
 def run(rig: Rig, allocator: Allocator, cmdline: str, gdb_port: int, wait: bool) -> int:
-    # The user may turn on slab_debug=U, which records stack traces.
-    experiment, recipe = rig.experiment, replace(rig.recipe(allocator), stack_traces=True)
+    experiment, recipe = rig.experiment, rig.recipe(allocator)
     programs = ["hackbench", "slabtop", "vmstat", "load"]
     packed = rig.pack("initramfs", "shell", programs, TERM="vt100", TERMINFO=_terminfo())
     kernel = bench_kernel.linked(recipe)

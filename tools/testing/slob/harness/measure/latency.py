@@ -37,7 +37,7 @@ def measure(rig: Rig, allocators: list[Allocator]) -> dict[Allocator, Latency]:
         "initramfs-latency", "latency", programs, INTERVAL_US=str(INTERVAL_US << shift)
     )
     seconds = SLOWDOWN * rig.experiment.hackbench.timeout
-    images = {each: bench_kernel.linked(rig.recipe(each)).image for each in allocators}
+    images = {each: bench_kernel.linked(rig.compared_recipe(each)).image for each in allocators}
     boots = {
         (each, number): rig.counted_boot(f"{each.name}-latency-{number}", image, packed, seconds)
         for number in range(1, rig.experiment.repeats + 1)

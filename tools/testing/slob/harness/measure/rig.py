@@ -29,12 +29,14 @@ class Rig:
     def recipe(self, allocator: Allocator, extra: str = "") -> Recipe:
         experiment = self.experiment
         recipe = build.recipe_for(self.source, experiment.profile, allocator, extra)
-        if experiment.config:
-            return experiment.config.applied_to(recipe)
-        if experiment.profile.economies and allocator.slabinfo_only and not experiment.debug_flags:
-            # A slabinfo needs no stack traces, and without them ccache has SLUB's objects.
-            return replace(recipe, stack_traces=False)
-        return recipe
+        return experiment.config.applied_to(recipe) if experiment.config else recipe
+
+    def compared_recipe(self, allocator: Allocator) -> Recipe:
+        """A slabinfo needs no stack traces, and without them ccache has SLUB's objects."""
+        experiment = self.experiment
+        as_given = experiment.config or experiment.debug_flags or not experiment.profile.economies
+        stack_traces = bool(as_given) or not allocator.slabinfo_only
+        return replace(self.recipe(allocator), stack_traces=stack_traces)
 
     def pack(self, name: str, job: str, programs: Sequence[str] = (), **settings: str) -> Path:
         """An initramfs holds only what its job needs, since every file counts as Slab."""

@@ -36,11 +36,11 @@ def test_the_default_comparison_changes_nothing_else(line, tmp_path):
     profile = machines.load_profile("smp")
     experiment = Experiment(profile, 2, 256, hackbench.parse(profile.hackbench), repeats=1)
     rig = Rig(debian_source(line), experiment, tmp_path)
-    ours = settings(rig.recipe(OURS), tmp_path)
+    ours = settings(rig.compared_recipe(OURS), tmp_path)
     rivals = allocators.select(line, None)[1:]
     assert len(rivals) >= 2
     for rival in rivals:
-        theirs = settings(rig.recipe(rival), tmp_path)
+        theirs = settings(rig.compared_recipe(rival), tmp_path)
         different = {name for name, _ in ours ^ theirs}
         allowed = [OF_AN_ALLOCATOR]
         allowed += [WITH_STACK_TRACES] if rival.name == "slub-debug" else []
