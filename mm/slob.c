@@ -50,44 +50,22 @@
 #include <linux/spinlock.h>
 #include <linux/topology.h>
 
-#include "internal.h"
 #include "slob/node.h"
 #include "slob/percpu.h"
 
 #include <trace/events/kmem.h>
 
-/* Take a slot from the first slab on @list, which is one of the two lists of @n. */
 static __always_inline struct slob_slot slob_take_from(struct kmem_cache *s, struct slob_node *n,
 						       struct list_head *list)
 {
-	struct slob_slot slot = {};
-	struct slob_desc *desc;
+	struct slob_slot slot;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
-	if (likely(!list_empty(list))) {
-		desc = list_first_entry(list, struct slob_desc, slab_list);
-		slot.object = desc->freelist;
-		slot.unconstructed = !slot.object;
-		if (unlikely(slot.unconstructed))
-			slot.object = slob_fresh_slot(s, desc, --desc->fresh);
-		else
-			desc->freelist = slob_follow_link(s, slot.object, &slot.damaged);
-		slob_count_taken(n, desc, 1);
-		if (unlikely(slob_is_full(desc)))
-			list_del(&desc->slab_list);
-	}
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_lock(n, flags);
+	slot = slob_take_first(s, n, list);
+	slob_unlock(n, flags);
 
 	return slot;
-}
-
-/* Do what taking @slot has left to do once the lock is dropped, and return its object. */
-static __always_inline void *slob_finish_slot(struct kmem_cache *s, struct slob_slot slot)
-{
-	if (unlikely(slot.damaged))
-		slob_report(s, slot.object, "damaged free link");
-	return unlikely(slot.unconstructed) ? slob_first_use(s, slot.object) : slot.object;
 }
 
 static noinline void *slob_take_slowly(struct kmem_cache *s, struct slob_node *n,
@@ -136,19 +114,13 @@ void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
 	if (!desc)
 		return NULL;
 
-	desc->freelist = NULL;
-	desc->inuse = 0;
-	desc->fresh = slob_slots(desc) - 1;
-	object = slob_fresh_slot(s, desc, desc->fresh);
+	object = slob_start_slab(s, desc);
 
 	/* The page need not be from the node that we asked for. */
 	n = slob_node(s, slab_nid(slob_desc_slab(desc)));
-	raw_spin_lock_irqsave(&n->lock, flags);
-	slob_count_slab(n, desc, desc->fresh + 1, 1);
-	slob_count_taken(n, desc, 1);
-	if (!slob_is_full(desc))
-		slob_list_slab(n, desc);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_lock(n, flags);
+	slob_add_slab(n, desc);
+	slob_unlock(n, flags);
 
 	return slob_first_use(s, object);
 }
@@ -282,9 +254,9 @@ static noinline void slob_free_last(struct slob_node *n, struct slob_desc *desc,
 		n->spare = desc;
 		if (!spare) {
 			/* @object is still live, so its slab and cache stay while we unlock. */
-			raw_spin_unlock_irqrestore(&n->lock, flags);
+			slob_unlock(n, flags);
 			slob_spare_admit(n, slab_nid(virt_to_slab(object)));
-			raw_spin_lock_irqsave(&n->lock, flags);
+			slob_lock(n, flags);
 		}
 	}
 
@@ -294,7 +266,7 @@ static noinline void slob_free_last(struct slob_node *n, struct slob_desc *desc,
 		slob_retire(n, desc);
 	else if (!desc->inuse && !slob_is_reserve(desc))	/* let other slabs fill up first */
 		list_move_tail(&desc->slab_list, &n->partial);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 
 	if (release)
 		slob_release_slab(desc);
@@ -310,7 +282,7 @@ static __always_inline void slob_free_locked(struct slob_node *n, struct slob_de
 		return;
 	}
 	slob_put(desc->slab_cache, n, desc, object, object, 1);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 }
 
 static __slob_behind_front void slob_free_to_node(struct slob_desc *desc, void *object,
@@ -318,7 +290,7 @@ static __slob_behind_front void slob_free_to_node(struct slob_desc *desc, void *
 {
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	slob_free_locked(n, desc, object, flags);
 }
 
@@ -375,7 +347,7 @@ void slob_free(struct slab *slab, void *object)
 	slob_free_slot(slab, object);
 }
 
-#if defined(CONFIG_SMP) || defined(CONFIG_KASAN)
+#if defined(CONFIG_SMP) || defined(CONFIG_KASAN) || defined(CONFIG_SLOB_EXTENDED_API)
 /**
  * slob_free_run() - give a slab back a list of objects that are past the free hook
  * @slab: virt_to_slab() of the objects
@@ -393,7 +365,7 @@ void slob_free_run(struct slab *slab, struct slob_desc *desc, void *first, void 
 	struct slob_node *n = slob_node(s, slab_nid(slab));
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	/* @first goes back on its own and last, as only that step can empty the slab. */
 	if (count > 1)
 		slob_put(s, n, desc, slob_get_link(s, first), last, count - 1);

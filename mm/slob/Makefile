@@ -12,6 +12,7 @@ obj-y := boot.o bulk.o cache.o kmalloc.o page.o spare.o
 # Each of these is empty in a kernel that does not need it: see compat.h.
 obj-y += compat/alias.o compat/common_kmalloc.o compat/create.o compat/late_charge.o
 
+obj-$(CONFIG_SLOB_EXTENDED_API) += deferred.o kvmalloc.o nolock.o realloc.o sheaf.o
 obj-$(CONFIG_SLOB_SLABINFO) += slabinfo.o compat/slabinfo_write.o
 obj-$(CONFIG_SLOB_SHARING) += shared.o size_classes.o
 obj-$(CONFIG_SLOB_PERCPU) += percpu.o

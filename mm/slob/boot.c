@@ -42,6 +42,7 @@ void __init kmem_cache_init(void)
 			  IS_ENABLED(CONFIG_NUMA) ? SLAB_HWCACHE_ALIGN : 0, 0, 0);
 	list_add(&kmem_cache->list, &slab_caches);
 
+	slob_tags_init();
 	slob_usage_init();
 	/* Whoever turns merging off wants the objects of different caches kept apart. */
 	if (merging)

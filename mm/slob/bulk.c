@@ -10,9 +10,6 @@
 
 #include "node.h"
 
-/* Links that are followed under one hold of a lock. */
-#define SLOB_BULK_BATCH	16
-
 /*
  * Free the last of @count @objects, which is in @slab, together with those before
  * it that are in the same slab. Returns how many are left.
@@ -68,8 +65,18 @@ void kmem_cache_free_bulk(struct kmem_cache *s, size_t count, void **objects)
 }
 EXPORT_SYMBOL(kmem_cache_free_bulk);
 
-/* Take up to @most slots from one slab, and construct them. Returns 0 for want of memory. */
-static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots, size_t most)
+#if defined(CONFIG_SMP) || defined(CONFIG_SLOB_EXTENDED_API)
+/**
+ * slob_take_many() - take several slots from one slab, and construct them
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @slots: gets the objects, which have not been through the hooks
+ * @most: how many to take at most
+ *
+ * Context: No allocator lock held. Sleeps if @gfp allows it.
+ * Return: How many it took, up to SLOB_BULK_BATCH; 0 for want of memory.
+ */
+unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots, size_t most)
 {
 	struct slob_node *n = slob_node(s, numa_mem_id());
 	unsigned int taken = 0, fresh, left;
@@ -78,9 +85,9 @@ static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots
 	unsigned long flags;
 	void *first = NULL, *next;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	if (list_empty(&n->partial)) {
-		raw_spin_unlock_irqrestore(&n->lock, flags);
+		slob_unlock(n, flags);
 		slots[0] = slob_alloc_slow(s, gfp, NUMA_NO_NODE);
 		return slots[0] ? 1 : 0;
 	}
@@ -103,7 +110,7 @@ static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots
 	slob_count_taken(n, desc, taken + fresh);
 	if (slob_is_full(desc))
 		list_del(&desc->slab_list);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 
 	if (unlikely(damaged))
 		slob_report(s, slots[taken - 1], "damaged free link");
@@ -111,6 +118,7 @@ static unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots
 		slots[taken++] = slob_first_use(s, first + slob_fresh_offset(s, desc, --left));
 	return taken;
 }
+#endif
 
 /* Returns how many of @objects it has allocated. */
 static size_t slob_alloc_in_batches(struct kmem_cache *s, gfp_t gfp, size_t count, void **objects)
@@ -159,7 +167,8 @@ static size_t slob_alloc_singly(struct kmem_cache *s, gfp_t gfp, size_t count, v
 	return done;
 }
 
-int kmem_cache_alloc_bulk_noprof(struct kmem_cache *s, gfp_t gfp, size_t count, void **objects)
+SLOB_BULK_RESULT kmem_cache_alloc_bulk_noprof(struct kmem_cache *s, gfp_t gfp, size_t count,
+					      void **objects)
 {
 	size_t done = IS_ENABLED(CONFIG_SMP) ? slob_alloc_in_batches(s, gfp, count, objects) :
 					       slob_alloc_singly(s, gfp, count, objects);

@@ -129,9 +129,9 @@ static bool slob_has_slabs(struct kmem_cache *s)
 		unsigned long flags;
 
 		/* This also waits for whoever retired the last slab to let go of the lock. */
-		raw_spin_lock_irqsave(&n->lock, flags);
+		slob_lock(n, flags);
 		found |= n->nr_slabs > 0;
-		raw_spin_unlock_irqrestore(&n->lock, flags);
+		slob_unlock(n, flags);
 	}
 	return found;
 }
@@ -228,7 +228,8 @@ struct kmem_cache * __init slob_create_boot_cache(const char *name, unsigned int
  */
 void __init slob_create_shared_cache(void)
 {
-	slob_shared = slob_create_boot_cache("slob-shared", SLOB_GRANULE, SLAB_NO_USER_FLAGS);
+	slob_shared = slob_create_boot_cache("slob-shared", SLOB_GRANULE,
+					     SLAB_NO_USER_FLAGS | SLAB_MAY_ACCOUNT);
 	/* Its objects are granules, whatever alignment the architecture gives real ones. */
 	slob_shared->size = SLOB_GRANULE;
 	/* The cache of caches was laid out while sharing was still off. */

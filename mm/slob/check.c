@@ -30,7 +30,7 @@ void __cold slob_describe(const struct kmem_cache *s, void *object, const char *
  */
 void __cold slob_raise_alarm(void)
 {
-	if (CHECK_DATA_CORRUPTION(true, "SLOB: the heap was misused\n"))
+	if (slob_data_corruption("SLOB: the heap was misused\n"))
 		add_taint(TAINT_BAD_PAGE, LOCKDEP_STILL_OK);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Segregated SLOB: names and calls that differ between kernels. The allocator is
- * written against Linux 6.12. Each difference has a probe of its own, here or in
+ * written against Linux 7.3. Each difference has a probe of its own, here or in
  * compat/: the macro that differs, or else one that this series defines in mm/slab.h
  * according to what the tree contains. No probe asks for a version.
  */
@@ -10,6 +10,11 @@
 
 #include <linux/shrinker.h>
 #include <linux/swap.h>
+
+#include "../internal.h"
+#ifndef SLAB_PAGE_CALLS_ARE_INTERNAL
+#include "../page_alloc.h"
+#endif
 
 /* Allocation profiling wraps each allocating function, and renames it. */
 #ifdef alloc_hooks
@@ -22,6 +27,40 @@
 #define kmem_cache_alloc_bulk_noprof	kmem_cache_alloc_bulk
 #define alloc_pages_noprof		alloc_pages
 #define alloc_pages_node_noprof		alloc_pages_node
+#endif
+
+#ifdef SLAB_PAGES_ARE_COUNTED
+#define alloc_frozen_pages_noprof	alloc_pages_noprof
+#define free_frozen_pages		__free_pages
+#define __alloc_frozen_pages_noprof(gfp, order, nid, ...) alloc_pages_node_noprof(nid, gfp, order)
+#else
+#ifndef ALLOC_DEFAULT
+#define __alloc_frozen_pages_noprof(gfp, order, nid, nodemask, ...) \
+	__alloc_frozen_pages_noprof(gfp, order, nid, nodemask)
+#endif
+#endif
+
+#ifdef SLAB_LARGE_KMALLOC_HAS_NO_TYPE
+#define folio_test_large_kmalloc(folio)	(folio_size(folio) > KMALLOC_MAX_CACHE_SIZE)
+static inline void __folio_set_large_kmalloc(struct folio *folio) {}
+static inline void __folio_clear_large_kmalloc(struct folio *folio) {}
+#endif
+
+#ifndef SLAB_ALLOC_DEFAULT
+#define SLAB_LACKS_ALLOC_FLAGS
+#define SLAB_ALLOC_DEFAULT	0
+#define SLAB_ALLOC_NOLOCK	1
+#define SLAB_ALLOC_NO_OBJ_EXT	2
+#endif
+
+#ifndef SLAB_MAY_ACCOUNT
+#define SLAB_MAY_ACCOUNT	0
+#endif
+
+#ifdef SLAB_BULK_RETURNS_COUNT
+#define SLOB_BULK_RESULT	int
+#else
+#define SLOB_BULK_RESULT	bool
 #endif
 
 #ifdef SLAB_NO_MERGE
@@ -80,6 +119,14 @@ static inline struct shrinker *shrinker_alloc(unsigned int flags, const char *na
 #define shrinker_register	register_shrinker_prepared
 #endif
 
+#if defined(CONFIG_SLAB_FREELIST_HARDENED) || defined(CONFIG_SLOB_DEBUG)
+#ifdef SLAB_CORRUPTION_LACKS_ADDRESS
+#define slob_data_corruption(message)	CHECK_DATA_CORRUPTION(true, message)
+#else
+#define slob_data_corruption(message)	CHECK_DATA_CORRUPTION(true, NULL, message)
+#endif
+#endif
+
 #ifdef CONFIG_SLOB_DEBUG
 #ifdef SLAB_STACK_DEPOT_SAYS_WANT
 #define stack_depot_request_early_init	stack_depot_want_early_init
@@ -87,6 +134,7 @@ static inline struct shrinker *shrinker_alloc(unsigned int flags, const char *na
 #endif
 
 #include "compat/cache_names.h"
+#include "compat/extended_api.h"
 #include "compat/kmalloc_slab.h"
 
 #endif /* MM_SLOB_COMPAT_H */

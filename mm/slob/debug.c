@@ -107,23 +107,26 @@ void slob_debug_new_slab(struct kmem_cache *s, struct slab *slab)
 }
 
 #ifdef CONFIG_STACKDEPOT
-static __always_inline void slob_save_stack(struct slob_user *user)
+static __always_inline void slob_save_stack(struct slob_user *user, gfp_t gfp)
 {
 	unsigned long frames[SLOB_STACK_DEPTH];
 	unsigned int depth = stack_trace_save(frames, ARRAY_SIZE(frames), 1);
 
-	/* The caller may hold any lock, so kswapd must not be woken. */
-	user->stack = stack_depot_save(frames, depth, __GFP_NOWARN);
+	if (slob_trylocks_are_blind())
+		user->stack = 0;
+	else
+		user->stack = stack_depot_save(frames, depth, gfp | __GFP_NOWARN);
 }
 #else
-static inline void slob_save_stack(struct slob_user *user) {}
+static inline void slob_save_stack(struct slob_user *user, gfp_t gfp) {}
 #endif
 
-static void slob_note_user(struct kmem_cache *s, void *object, enum slob_event event)
+/* @gfp is for the stack depot, which in some kernels grows only if it may wake kswapd. */
+static void slob_note_user(struct kmem_cache *s, void *object, enum slob_event event, gfp_t gfp)
 {
 	struct slob_user *user = &slob_trailer(s, object)->user[event];
 
-	slob_save_stack(user);
+	slob_save_stack(user, gfp);
 	user->pid = current->pid;
 	user->cpu = raw_smp_processor_id();
 	user->jiffies = jiffies | 1;
@@ -185,10 +188,11 @@ static void slob_check_poison(struct kmem_cache *s, void *object)
  * slob_debug_alloc() - check that nothing has touched a free object, and mark it live
  * @s: the cache
  * @object: an object that has just been taken
+ * @gfp: the caller's flags
  *
  * Context: The allocation hook.
  */
-void slob_debug_alloc(struct kmem_cache *s, void *object)
+void slob_debug_alloc(struct kmem_cache *s, void *object, gfp_t gfp)
 {
 	struct slob_trailer *trailer = slob_trailer(s, object);
 
@@ -201,7 +205,7 @@ void slob_debug_alloc(struct kmem_cache *s, void *object)
 	}
 	trailer->state = SLOB_STATE_LIVE;
 	if (s->flags & SLAB_STORE_USER)
-		slob_note_user(s, object, SLOB_ALLOCATED);
+		slob_note_user(s, object, SLOB_ALLOCATED, gfp & __GFP_KSWAPD_RECLAIM);
 }
 
 /**
@@ -223,8 +227,9 @@ bool slob_debug_free(struct kmem_cache *s, void *object)
 		slob_report(s, object, state == SLOB_STATE_FREE ? "double free" : "damaged slot");
 		return false;
 	}
+	/* The caller may hold any lock, so kswapd must not be woken. */
 	if (s->flags & SLAB_STORE_USER)
-		slob_note_user(s, object, SLOB_FREED);
+		slob_note_user(s, object, SLOB_FREED, 0);
 	slob_poison(s, object);
 	return true;
 }
@@ -237,7 +242,7 @@ static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *slab, int nid, 
 	unsigned long flags;
 	bool live = false;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	/*
 	 * @slab may be any page. If it has objects and belongs to @s, we hold its node's
 	 * lock, so it cannot be retired. The trailer's state changes without that lock: a
@@ -250,7 +255,7 @@ static bool slob_peek_at_slot(struct kmem_cache *s, struct slab *slab, int nid, 
 		if (live && slob_users_bytes(s))
 			*user = slob_trailer(s, *object)->user[SLOB_ALLOCATED];
 	}
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 	return live;
 }
 

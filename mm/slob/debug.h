@@ -20,7 +20,7 @@ slab_flags_t slob_debug_flags(slab_flags_t flags, const char *name);
 void slob_debug_check_size(struct kmem_cache *s);
 unsigned int slob_debug_lay_out(struct kmem_cache *s, unsigned int end);
 void slob_debug_new_slab(struct kmem_cache *s, struct slab *slab);
-void slob_debug_alloc(struct kmem_cache *s, void *object);
+void slob_debug_alloc(struct kmem_cache *s, void *object, gfp_t gfp);
 bool slob_debug_free(struct kmem_cache *s, void *object);
 void slob_debug_list_live(struct kmem_cache *s);
 

@@ -60,7 +60,7 @@ static inline bool slob_is_debugged(const struct kmem_cache *s) { return false; 
 static inline slab_flags_t slob_debug_flags(slab_flags_t flags, const char *name) { return flags; }
 static inline void slob_debug_check_size(struct kmem_cache *s) {}
 static inline void slob_debug_new_slab(struct kmem_cache *s, struct slab *slab) {}
-static inline void slob_debug_alloc(struct kmem_cache *s, void *object) {}
+static inline void slob_debug_alloc(struct kmem_cache *s, void *object, gfp_t gfp) {}
 static inline bool slob_debug_free(struct kmem_cache *s, void *object) { return true; }
 static inline void slob_debug_list_live(struct kmem_cache *s) {}
 #define slob_debug_info(...)	((void)0)
@@ -110,19 +110,23 @@ static inline void slob_uncharge(struct kmem_cache *s, struct slab *slab, void *
 #endif
 
 #ifdef CONFIG_MEM_ALLOC_PROFILING
-void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp);
+void slob_tags_init(void);
+void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp, unsigned int alloc_flags);
 void slob_tag_free(struct kmem_cache *s, struct slab *slab, void *object);
 #else
-static inline void slob_tag_alloc(struct kmem_cache *s, void *object, gfp_t gfp) {}
+static inline void slob_tags_init(void) {}
+#define slob_tag_alloc(...)	((void)0)
 static inline void slob_tag_free(struct kmem_cache *s, struct slab *slab, void *object) {}
 #endif
 
 #ifdef CONFIG_KASAN
 void slob_kasan_new_slab(struct kmem_cache *s, struct slab *slab);
 bool slob_kasan_keeps(struct kmem_cache *s, void *object);
+bool slob_kasan_keeps_nolock(struct kmem_cache *s, void *object);
 #else
 static inline void slob_kasan_new_slab(struct kmem_cache *s, struct slab *slab) {}
 static inline bool slob_kasan_keeps(struct kmem_cache *s, void *object) { return false; }
+static inline bool slob_kasan_keeps_nolock(struct kmem_cache *s, void *object) { return false; }
 #endif
 
 #ifdef CONFIG_KFENCE
@@ -241,7 +245,7 @@ static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, 
 	bool zero = slab_want_init_on_alloc(gfp, s);
 
 	if (slob_is_debugged(s))
-		slob_debug_alloc(s, object);
+		slob_debug_alloc(s, object, gfp);
 	/*
 	 * With init_on_free, the link is all that was written since the object was wiped.
 	 * A hardened link would give away the secret, and marks the object as free.
@@ -275,9 +279,9 @@ static __always_inline void *slob_post_alloc_hook(struct kmem_cache *s, void *ob
 	gfp &= gfp_allowed_mask;
 	if (object) {
 		kmemleak_alloc_recursive(object, s->object_size, 1, s->flags, gfp);
-		slob_tag_alloc(s, object, gfp);
+		slob_tag_alloc(s, object, gfp, SLAB_ALLOC_DEFAULT);
 	}
-	if (unlikely(!slob_charge_after(s, call.lru, gfp, objcg, object))) {
+	if (unlikely(!slob_charge_after(s, call.lru, gfp, SLAB_ALLOC_DEFAULT, objcg, object))) {
 		slob_free(virt_to_slab(object), object);
 		return NULL;
 	}
@@ -332,5 +336,36 @@ static __always_inline bool slob_free_hook(struct kmem_cache *s, struct slab *sl
 		slob_wipe(s, object);
 	return !slob_is_debugged(s) || slob_debug_free(s, object);
 }
+
+#ifdef CONFIG_SLOB_EXTENDED_API
+/*
+ * The hooks of kmalloc_nolock() and kfree_nolock(). They leave out the options that
+ * wait for a lock: KFENCE, kmemleak, failslab, debugobjects, SLOB_USAGE and SLOB_RECORD.
+ */
+
+/* Returns false if the cgroup has refused @object, which the caller then has to free. */
+static __always_inline bool slob_nolock_alloc_hook(struct kmem_cache *s, void *object, gfp_t gfp)
+{
+	slob_slot_hook(s, object, gfp);
+	slob_tag_alloc(s, object, gfp, SLAB_ALLOC_NOLOCK);
+	return slob_charge_after(s, NULL, gfp, SLAB_ALLOC_NOLOCK, NULL, object);
+}
+
+/* Returns whether @object goes back to its slab. */
+static __always_inline bool slob_nolock_free_hook(struct kmem_cache *s, struct slab *slab,
+						  void *object)
+{
+	if (unlikely(!slob_check_free(s, slab, object)))
+		return false;
+
+	slob_uncharge(s, slab, object);
+	slob_tag_free(s, slab, object);
+	if (slob_kasan_keeps_nolock(s, object))
+		return false;
+	if (!IS_ENABLED(CONFIG_KASAN))
+		slob_wipe(s, object);
+	return !slob_is_debugged(s) || slob_debug_free(s, object);
+}
+#endif
 
 #endif /* MM_SLOB_HOOKS_H */

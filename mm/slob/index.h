@@ -40,6 +40,7 @@ static __always_inline unsigned int slob_left_pad(const struct kmem_cache *s)
 extern struct kmem_cache *slob_shared;
 
 struct kmem_cache *slab_cache_of(struct slab *slab, const void *object);
+struct kmem_cache *slab_cache_at(struct slab *slab, const void *address);
 struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size);
 
 static __always_inline bool slob_is_shared(const struct slab *slab)
@@ -50,6 +51,7 @@ static __always_inline bool slob_is_shared(const struct slab *slab)
 #define slob_shared			((struct kmem_cache *)NULL)
 #define slob_is_shared(...)		false
 #define slab_cache_of(slab, ...)	((slab)->slab_cache)
+#define slab_cache_at			slab_cache_of
 #define kmalloc_finer_class(s, ...)	(s)
 #endif
 

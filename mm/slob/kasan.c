@@ -45,7 +45,8 @@ static void slob_end_delay(struct rcu_head *rcu)
 	struct kmem_cache *s = virt_to_slab(object)->slab_cache;
 
 	kfree(delayed);
-	if (!slob_kasan_refuses(s, object) && !slob_kasan_quarantine(s, object, false))
+	if (!kasan_slab_pre_free(s, object, true) &&
+	    !kasan_slab_free(s, object, false, false, false))
 		___cache_free(s, object, _THIS_IP_);
 }
 
@@ -57,7 +58,7 @@ static bool slob_delay_free(void *object)
 	if (!delayed)
 		return false;
 	delayed->object = object;
-	kasan_record_aux_stack_noalloc(object);
+	kasan_mark_rcu_free_pending(object);
 	call_rcu(&delayed->rcu, slob_end_delay);
 	return true;
 }
@@ -80,11 +81,30 @@ bool slob_kasan_keeps(struct kmem_cache *s, void *object)
 {
 	bool has_readers = s->flags & SLAB_TYPESAFE_BY_RCU;
 
-	if (slob_kasan_refuses(s, object) || (has_readers && slob_delay_free(object)))
+	if (kasan_slab_pre_free(s, object, false) || (has_readers && slob_delay_free(object)))
 		return true;
 	slob_wipe(s, object);
-	return slob_kasan_quarantine(s, object, has_readers);
+	return kasan_slab_free(s, object, false, has_readers, false);
 }
+
+#ifdef CONFIG_SLOB_EXTENDED_API
+/**
+ * slob_kasan_keeps_nolock() - as slob_kasan_keeps(), without the quarantine and its locks
+ * @s: a kmalloc cache
+ * @object: the object
+ *
+ * Context: Any.
+ * Return: True if KASAN has reported the free as invalid.
+ */
+bool slob_kasan_keeps_nolock(struct kmem_cache *s, void *object)
+{
+	if (kasan_slab_pre_free(s, object, false))
+		return true;
+	slob_wipe(s, object);
+	/* Poisoning enters the stack depot. */
+	return !slob_trylocks_are_blind() && kasan_slab_free(s, object, false, false, true);
+}
+#endif
 
 void ___cache_free(struct kmem_cache *s, void *object, unsigned long caller)
 {

@@ -6,7 +6,6 @@
 
 #include <linux/export.h>
 
-#include "../internal.h"
 #include "hooks.h"
 
 #include <trace/events/kmem.h>
@@ -29,6 +28,7 @@ static void *slob_kmalloc_large(size_t size, gfp_t gfp, int node, unsigned long 
 	page = __slob_alloc_pages(gfp | __GFP_COMP, order, node);
 	if (page) {
 		slob_account_large(page_folio(page), PAGE_SIZE << order);
+		__folio_set_large_kmalloc(page_folio(page));
 		block = kasan_kmalloc_large(page_address(page), size, gfp);
 		kmemleak_alloc(block, size, 1, gfp);
 		slob_usage_alloc_large(block, size);
@@ -49,7 +49,7 @@ void slob_free_large(void *object)
 
 	kasan_kfree_large(object);
 	/* Leak what kmalloc() cannot have returned; it belongs to someone else. */
-	if (WARN_ON_ONCE(folio_size(folio) <= KMALLOC_MAX_CACHE_SIZE))
+	if (WARN_ON_ONCE(!folio_test_large_kmalloc(folio)))
 		return;
 	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) && !IS_ENABLED(CONFIG_KASAN) &&
 	    WARN_ON_ONCE(object != folio_address(folio)))
@@ -58,7 +58,8 @@ void slob_free_large(void *object)
 	kmemleak_free(object);
 	slob_usage_free_large(object);
 	slob_account_large(folio, -(long)folio_size(folio));
-	folio_put(folio);
+	__folio_clear_large_kmalloc(folio);
+	free_frozen_pages(folio_page(folio, 0), folio_order(folio));
 }
 
 static __always_inline void *slob_kmalloc_from(struct kmem_cache *s, size_t size, gfp_t gfp,
@@ -72,34 +73,52 @@ static __always_inline void *slob_kmalloc_from(struct kmem_cache *s, size_t size
 	return object;
 }
 
-static __always_inline void *slob_kmalloc(size_t size, kmem_buckets *buckets, gfp_t gfp,
-					  int node, unsigned long caller)
+static __always_inline void *slob_kmalloc(size_t size, kmem_buckets *buckets, kmalloc_token_t token,
+					  gfp_t gfp, unsigned int alloc_flags, int node,
+					  unsigned long caller)
 {
+	struct kmem_cache *s;
+
 	if (unlikely(!size))
 		return ZERO_SIZE_PTR;
 	if (unlikely(size > KMALLOC_MAX_CACHE_SIZE))
 		return slob_kmalloc_large(size, gfp, node, caller);
-	return slob_kmalloc_from(kmalloc_slab(size, buckets, gfp, caller), size, gfp, node, caller);
+	s = slob_kmalloc_slab(size, buckets, gfp, token, alloc_flags, caller);
+	return slob_kmalloc_from(s, size, gfp, node, caller);
 }
 
-void *__kmalloc_noprof(size_t size, gfp_t gfp)
+void *__kmalloc_noprof(DECL_TOKEN_PARAMS(size, token), gfp_t gfp)
 {
-	return slob_kmalloc(size, NULL, gfp, NUMA_NO_NODE, _RET_IP_);
+	return slob_kmalloc(size, NULL, PASS_TOKEN_PARAM(token), gfp, SLAB_ALLOC_DEFAULT,
+			    NUMA_NO_NODE, _RET_IP_);
 }
 EXPORT_SYMBOL(__kmalloc_noprof);
 
-void *__kmalloc_node_noprof(DECL_BUCKET_PARAMS(size, buckets), gfp_t gfp, int node)
+void *__kmalloc_node_noprof(DECL_KMALLOC_PARAMS(size, buckets, token), gfp_t gfp, int node)
 {
-	return slob_kmalloc(size, PASS_BUCKET_PARAM(buckets), gfp, node, _RET_IP_);
+	return slob_kmalloc(size, PASS_BUCKET_PARAM(buckets), PASS_TOKEN_PARAM(token), gfp,
+			    SLAB_ALLOC_DEFAULT, node, _RET_IP_);
 }
 EXPORT_SYMBOL(__kmalloc_node_noprof);
 
-void *__kmalloc_node_track_caller_noprof(DECL_BUCKET_PARAMS(size, buckets), gfp_t gfp, int node,
-					 unsigned long caller)
+void *__kmalloc_node_track_caller_noprof(DECL_KMALLOC_PARAMS(size, buckets, token), gfp_t gfp,
+					 int node, unsigned long caller)
 {
-	return slob_kmalloc(size, PASS_BUCKET_PARAM(buckets), gfp, node, caller);
+	return slob_kmalloc(size, PASS_BUCKET_PARAM(buckets), PASS_TOKEN_PARAM(token), gfp,
+			    SLAB_ALLOC_DEFAULT, node, caller);
 }
 EXPORT_SYMBOL(__kmalloc_node_track_caller_noprof);
+
+#if defined(CONFIG_SLAB_OBJ_EXT) && !defined(SLAB_LACKS_ALLOC_FLAGS)
+void *__kmalloc_flags_noprof(DECL_TOKEN_PARAMS(size, token), gfp_t gfp, unsigned int alloc_flags,
+			     int node)
+{
+	if (alloc_flags & SLAB_ALLOC_NOLOCK)
+		return slob_kmalloc_nolock(size, PASS_TOKEN_PARAM(token), gfp, alloc_flags, node,
+					   _RET_IP_);
+	return slob_kmalloc(size, NULL, PASS_TOKEN_PARAM(token), gfp, alloc_flags, node, _RET_IP_);
+}
+#endif
 
 void *__kmalloc_cache_noprof(struct kmem_cache *s, gfp_t gfp, size_t size)
 {

@@ -29,19 +29,18 @@ static inline bool slob_charge_before(struct kmem_cache *s, struct list_lru *lru
 
 /* Returns false if @object, which may be NULL, is over the limit and has to be freed. */
 static __always_inline bool slob_charge_after(struct kmem_cache *s, struct list_lru *lru,
-					      gfp_t gfp, struct obj_cgroup *objcg, void *object)
+					      gfp_t gfp, unsigned int alloc_flags,
+					      struct obj_cgroup *objcg, void *object)
 {
 	if (!memcg_kmem_online() || !((gfp & __GFP_ACCOUNT) || (s->flags & SLAB_ACCOUNT)))
 		return true;
-	return __memcg_slab_post_alloc_hook(s, lru, gfp, 1, &object);
+	return __memcg_slab_post_alloc_hook(s, lru, gfp, alloc_flags, 1, &object);
 }
 
 static __always_inline void slob_uncharge(struct kmem_cache *s, struct slab *slab, void *object)
 {
-	struct slabobj_ext *obj_exts = memcg_kmem_online() ? slab_obj_exts(slab) : NULL;
-
-	if (obj_exts)
-		__memcg_slab_free_hook(s, slab, &object, 1, obj_exts);
+	if (memcg_kmem_online() && slab_obj_exts(slab) && slab_needs_objcg(slab))
+		__memcg_slab_free_hook(s, slab, &object, 1, slab_obj_exts(slab));
 }
 #endif
 

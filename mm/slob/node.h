@@ -78,7 +78,7 @@ static __always_inline bool slob_is_full(const struct slob_desc *desc)
 
 static __always_inline bool slob_is_reserve(const struct slob_desc *desc)
 {
-	return !slob_is_small(desc) && slab_test_pfmemalloc(slob_desc_slab(desc));
+	return !slob_is_small(desc) && slob_from_reserves(slob_desc_slab(desc));
 }
 
 /* List a slab at the head: one that was full until now is the best to fill again. */
@@ -107,6 +107,55 @@ static __always_inline void slob_count_taken(struct slob_node *n, struct slob_de
 	lockdep_assert_held(&n->lock);
 	desc->inuse += change;
 	slob_stat_add(n, nr_live, change);
+}
+
+/* Take a slot from the first slab on @list, which is one of the two lists of @n. */
+static __always_inline struct slob_slot slob_take_first(struct kmem_cache *s, struct slob_node *n,
+							struct list_head *list)
+{
+	struct slob_slot slot = {};
+	struct slob_desc *desc;
+
+	lockdep_assert_held(&n->lock);
+	if (likely(!list_empty(list))) {
+		desc = list_first_entry(list, struct slob_desc, slab_list);
+		slot.object = desc->freelist;
+		slot.unconstructed = !slot.object;
+		if (unlikely(slot.unconstructed))
+			slot.object = slob_fresh_slot(s, desc, --desc->fresh);
+		else
+			desc->freelist = slob_follow_link(s, slot.object, &slot.damaged);
+		slob_count_taken(n, desc, 1);
+		if (unlikely(slob_is_full(desc)))
+			list_del(&desc->slab_list);
+	}
+	return slot;
+}
+
+/* Do what taking @slot has left to do once the lock is dropped, and return its object. */
+static __always_inline void *slob_finish_slot(struct kmem_cache *s, struct slob_slot slot)
+{
+	if (unlikely(slot.damaged))
+		slob_report(s, slot.object, "damaged free link");
+	return unlikely(slot.unconstructed) ? slob_first_use(s, slot.object) : slot.object;
+}
+
+/* Make the slots of a new slab fresh, all but the first. Returns that, unconstructed. */
+static __always_inline void *slob_start_slab(struct kmem_cache *s, struct slob_desc *desc)
+{
+	desc->freelist = NULL;
+	desc->inuse = 0;
+	desc->fresh = slob_slots(desc) - 1;
+	return slob_fresh_slot(s, desc, desc->fresh);
+}
+
+/* Add a slab from slob_start_slab() to @n, with its first slot taken. */
+static __always_inline void slob_add_slab(struct slob_node *n, struct slob_desc *desc)
+{
+	slob_count_slab(n, desc, desc->fresh + 1, 1);
+	slob_count_taken(n, desc, 1);
+	if (!slob_is_full(desc))
+		slob_list_slab(n, desc);
 }
 
 /* Give a slab back @count slots that are linked from @first to @last. */

@@ -9,7 +9,17 @@
 #ifdef SLAB_HAS_OBJCGS
 #include "compat/objcgs.h"
 #else
+#include "compat/obj_ext.h"
+
+/* A record in the vector of a shared page. Profiling, which would double it, turns sharing off. */
 #define SLOB_OBJ_EXT_BYTES	sizeof(struct slabobj_ext)
+
+/* The record of @object, in a slab that has a vector. */
+static inline struct slabobj_ext *slob_obj_ext(struct kmem_cache *s, struct slab *slab,
+					       void *object)
+{
+	return slab_obj_ext(s, slab, slab_obj_exts(slab), object);
+}
 
 /* Without MEMCG, the page allocator leaves this word as it finds it. */
 static inline void slob_clear_obj_exts(struct slab *slab)
@@ -19,7 +29,7 @@ static inline void slob_clear_obj_exts(struct slab *slab)
 
 static inline void slob_free_obj_exts(struct slab *slab)
 {
-	struct slabobj_ext *obj_exts = slab_obj_exts(slab);
+	void *obj_exts = (void *)slab_obj_exts(slab);
 
 	if (obj_exts) {
 		slob_clear_obj_exts(slab);

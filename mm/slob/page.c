@@ -4,7 +4,6 @@
 #include <linux/gfp.h>
 #include <linux/rcupdate.h>
 
-#include "../internal.h"
 #include "node.h"
 
 static void slob_account(struct slab *slab, slab_flags_t flags, long bytes)
@@ -28,8 +27,34 @@ static void slob_account(struct slab *slab, slab_flags_t flags, long bytes)
 struct page *__slob_alloc_pages(gfp_t gfp, unsigned int order, int node)
 {
 	if (node == NUMA_NO_NODE)
-		return alloc_pages_noprof(gfp, order);
-	return alloc_pages_node_noprof(node, gfp, order);
+		return alloc_frozen_pages_noprof(gfp, order);
+	return __alloc_frozen_pages_noprof(gfp, order, node, NULL, ALLOC_DEFAULT);
+}
+
+/* Mark new pages as a slab's, and count them. */
+static struct slab *slob_claim_pages(struct kmem_cache *s, struct page *page)
+{
+	struct slab *slab;
+
+	__folio_set_slab(page_folio(page));
+	slab = page_slab(page);
+	/* Save the page allocator's mark before slab_list overwrites the word that holds it. */
+	if (page_is_pfmemalloc(page))
+		folio_set_active(slab_folio(slab));
+	slob_clear_obj_exts(slab);
+	slob_account(slab, s->flags, slab_size(slab));
+	return slab;
+}
+
+/* Make one slab of all the pages. */
+static struct slob_desc *slob_whole_slab(struct kmem_cache *s, struct slab *slab)
+{
+	slab->slab_cache = s;
+	slab->small = false;
+	slob_kasan_new_slab(s, slab);
+	if (slob_is_debugged(s))
+		slob_debug_new_slab(s, slab);
+	return &slab->desc;
 }
 
 /* Get pages of @order if that is easy, and otherwise the fewest that hold a slot. */
@@ -38,8 +63,6 @@ static struct slab *slob_get_pages(struct kmem_cache *s, gfp_t gfp, unsigned int
 	unsigned int min_order = get_order(s->size);
 	gfp_t cache_gfp = slob_cache_gfp(s);
 	struct page *page = NULL;
-	struct folio *folio;
-	struct slab *slab;
 
 	gfp &= (GFP_RECLAIM_MASK | GFP_CONSTRAINT_MASK) & gfp_allowed_mask;
 
@@ -47,18 +70,7 @@ static struct slab *slob_get_pages(struct kmem_cache *s, gfp_t gfp, unsigned int
 		page = slob_alloc_pages(slob_optional_gfp(gfp) | cache_gfp, order, node);
 	if (!page)
 		page = slob_alloc_pages(gfp | cache_gfp, min_order, node);
-	if (!page)
-		return NULL;
-
-	folio = page_folio(page);
-	slab = folio_slab(folio);
-	__folio_set_slab(folio);
-	/* Save the page allocator's mark before slab_list overwrites the word that holds it. */
-	if (page_is_pfmemalloc(page))
-		slab_set_pfmemalloc(slab);
-	slob_clear_obj_exts(slab);
-	slob_account(slab, s->flags, slab_size(slab));
-	return slab;
+	return page ? slob_claim_pages(s, page) : NULL;
 }
 
 /**
@@ -82,16 +94,30 @@ struct slob_desc *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node)
 	if (!slab)
 		return NULL;
 	/* In a shared page, the reserves would serve callers with no right to them. */
-	if (granules && !slab_test_pfmemalloc(slab))
+	if (granules && !slob_from_reserves(slab))
 		return slob_carve_new(s, granules, slab);
-
-	slab->slab_cache = s;
-	slab->small = false;
-	slob_kasan_new_slab(s, slab);
-	if (slob_is_debugged(s))
-		slob_debug_new_slab(s, slab);
-	return &slab->desc;
+	return slob_whole_slab(s, slab);
 }
+
+#ifdef CONFIG_SLOB_EXTENDED_API
+/**
+ * slob_new_slab_nolock() - as slob_new_slab(), without waiting for a lock
+ * @s: a kmalloc cache for ordinary memory
+ * @nid: the preferred node
+ *
+ * Context: Any.
+ * Return: A slab that has its pages to itself, or NULL.
+ */
+struct slob_desc *slob_new_slab_nolock(struct kmem_cache *s, int nid)
+{
+	struct page *page;
+
+	if (slob_trylocks_are_blind())
+		return NULL;
+	page = alloc_frozen_pages_nolock(0, nid, s->order);
+	return page ? slob_whole_slab(s, slob_claim_pages(s, page)) : NULL;
+}
+#endif
 
 /**
  * slob_retire() - take an empty slab out of its cache, ahead of slob_release_slab()
@@ -126,9 +152,9 @@ static void slob_free_slab(struct slob_desc *desc)
 	slob_free_obj_exts(slab);
 	slab->slab_cache = NULL;
 	slab->__page_private = 0;
-	__slab_clear_pfmemalloc(slab);
+	__folio_clear_active(folio);
 	__folio_clear_slab(folio);
-	__free_pages(folio_page(folio, 0), order);
+	free_frozen_pages(folio_page(folio, 0), order);
 }
 
 static void slob_free_slab_rcu(struct rcu_head *head)

@@ -57,7 +57,7 @@ bool slob_front_refill(struct slob_bin *bin)
 	unsigned long flags;
 
 	lockdep_assert_preemption_disabled();
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	if (!desc || !desc->freelist) {
 		if (desc)
 			desc->inuse &= ~SLOB_LENT;
@@ -75,7 +75,7 @@ bool slob_front_refill(struct slob_bin *bin)
 	}
 	if (desc)
 		slob_borrow(bin, n, desc);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 
 	return desc;
 }
@@ -159,12 +159,12 @@ static struct slob_leftover slob_vacate(struct slob_bin *bin)
 		struct slob_node *n = slob_node(bin->cache, bin->nid);
 		unsigned long flags;
 
-		raw_spin_lock_irqsave(&n->lock, flags);
+		slob_lock(n, flags);
 		if (bin->freelist)
 			left.damaged = slob_return_slots(bin, n);
 		if (!bin->freelist)
 			left.empty = slob_return_slab(bin, n);
-		raw_spin_unlock_irqrestore(&n->lock, flags);
+		slob_unlock(n, flags);
 	}
 	if (!bin->desc)
 		WRITE_ONCE(bin->cache, NULL);

@@ -26,6 +26,7 @@
 #include <linux/list.h>
 #include <linux/printk.h>
 #include <linux/spinlock.h>
+#include <linux/uaccess.h>
 
 #include "hooks.h"
 
@@ -227,7 +228,7 @@ struct slob_desc *slob_carve(struct kmem_cache *s, unsigned int granules, int ni
 
 	/* One page for each hold of the lock, to keep interrupts off for less long. */
 	for (probes = 0; probes < SLOB_PROBES && !desc; probes++) {
-		raw_spin_lock_irqsave(&n->lock, flags);
+		slob_lock(n, flags);
 		slab = list_first_entry_or_null(&n->partial, struct slab, slab_list);
 		if (slab) {
 			u64 starts = slob_runs(slab->granule_map, least) & aligned;
@@ -237,7 +238,7 @@ struct slob_desc *slob_carve(struct kmem_cache *s, unsigned int granules, int ni
 			else
 				list_move_tail(&slab->slab_list, &n->partial);
 		}
-		raw_spin_unlock_irqrestore(&n->lock, flags);
+		slob_unlock(n, flags);
 	}
 	return desc;
 }
@@ -260,11 +261,11 @@ struct slob_desc *slob_carve_new(struct kmem_cache *s, unsigned int granules, st
 	INIT_LIST_HEAD(&slab->slab_list);
 	slab->granule_map = 0;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	slab->slab_cache = slob_shared;
 	slob_count_page(n, 1);
 	desc = slob_carve_at(s, n, slab, 0, granules);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 
 	return desc;
 }
@@ -290,7 +291,7 @@ struct slab *slob_uncarve(struct slob_desc *desc)
 	if (want_init_on_free() || want_init_on_alloc(0))
 		memset(slob_first_slot(desc), 0, slob_bytes(desc) - sizeof(*small));
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	memset(small, 0, sizeof(*small));
 	map = slab->granule_map & ~slob_map_bits(first, granules);
 	slob_set_map(n, slab, map, granules);
@@ -299,7 +300,7 @@ struct slab *slob_uncarve(struct slob_desc *desc)
 		/* Under the lock, so that slob_small_info() reads no map of a freed page. */
 		WRITE_ONCE(slab->slab_cache, NULL);
 	}
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 
 	return map ? NULL : slab;
 }
@@ -338,7 +339,32 @@ struct kmem_cache *slab_cache_of(struct slab *slab, const void *object)
 	return slob_desc_of(slab, object)->slab_cache;
 }
 
-#if defined(CONFIG_PRINTK) || defined(SLOB_DIVIDES_OFTEN)
+#if defined(CONFIG_SLOB_EXTENDED_API) && defined(CONFIG_BPF_SYSCALL)
+/**
+ * slab_cache_at() - find the cache for an address that need not be in a live object
+ * @slab: virt_to_slab() of @address
+ * @address: the address
+ *
+ * Context: Any. Lockless: if the slab goes meanwhile, the result may be any value. BPF
+ * reads through it only with probes that cannot fault.
+ * Return: The cache, or slob_shared for a gap between small slabs.
+ */
+struct kmem_cache *slab_cache_at(struct slab *slab, const void *address)
+{
+	unsigned int granule = offset_in_page(address) / SLOB_GRANULE;
+	struct kmem_cache *s = READ_ONCE(slab->slab_cache);
+	/* A stale or torn map leads to a wrong place, but within the page. */
+	u64 map = data_race(slab->granule_map), ends = ~map >> granule;
+	struct slob_small *small;
+
+	if (s != slob_shared || !ends || (slob_free_granules(map) & BIT_ULL(granule)))
+		return s;
+	small = slob_small_ending(slab_address(slab), granule + __ffs64(ends) + 1);
+	return get_kernel_nofault(s, &small->desc.slab_cache) ? NULL : s;
+}
+#endif
+
+#if defined(CONFIG_PRINTK) || defined(SLOB_DIVIDES_OFTEN) || defined(CONFIG_SLOB_EXTENDED_API)
 /**
  * slob_small_object() - find the object around any address in a shared page
  * @slab: the shared page
@@ -407,9 +433,9 @@ void slob_small_info(struct kmem_obj_info *info, struct slab *slab)
 	if (oops_in_progress && raw_spin_is_locked(&n->lock))
 		return;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	if (READ_ONCE(slab->slab_cache) == slob_shared)
 		info->kp_objp = slob_small_object(slab, info->kp_ptr, &info->kp_slab_cache);
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 }
 #endif

@@ -73,7 +73,8 @@ struct kmem_cache *kmalloc_finer_class(struct kmem_cache *s, size_t size)
 static struct kmem_cache * __init slob_new_class(enum slob_class_kind kind,
 						 struct kmem_cache *usual, unsigned int size)
 {
-	slab_flags_t kept = SLAB_KMALLOC | SLAB_CACHE_DMA | SLAB_ACCOUNT | SLAB_RECLAIM_ACCOUNT;
+	slab_flags_t kept = SLAB_KMALLOC | SLAB_CACHE_DMA | SLAB_ACCOUNT | SLAB_MAY_ACCOUNT |
+			    SLAB_RECLAIM_ACCOUNT;
 	int prefix = strrchr(usual->name, '-') - usual->name;
 	struct kmem_cache *s;
 

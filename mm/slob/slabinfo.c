@@ -19,13 +19,13 @@ void get_slabinfo(struct kmem_cache *s, struct slabinfo *info)
 		struct slob_node *n = slob_node(s, nid);
 		unsigned long flags;
 
-		raw_spin_lock_irqsave(&n->lock, flags);
+		slob_lock(n, flags);
 		info->active_objs += n->nr_live;
 		info->num_objs += n->nr_slots;
 		pages += n->nr_pages;
 		if (n->spare && !n->spare->inuse && !slob_is_small(n->spare))
 			idle_pages += slob_bytes(n->spare) >> PAGE_SHIFT;
-		raw_spin_unlock_irqrestore(&n->lock, flags);
+		slob_unlock(n, flags);
 	}
 	/* The nodes count the free slots in per-CPU bins as taken. */
 	info->active_objs -= min(info->active_objs, slob_front_count(s, NUMA_NO_NODE));

@@ -34,6 +34,30 @@ struct slob_call {
 #endif
 };
 
+#ifdef CONFIG_SLOB_EXTENDED_API
+/* nolock.c */
+void *slob_kmalloc_nolock(size_t size, kmalloc_token_t token, gfp_t gfp, unsigned int alloc_flags,
+			  int node, unsigned long caller);
+
+/* deferred.c */
+void slob_defer_free(struct kmem_cache *s, void *object);
+void slob_defer_release(struct slob_desc *desc);
+void slob_defer_growth(struct kmem_cache *s);
+
+/* page.c */
+struct slob_desc *slob_new_slab_nolock(struct kmem_cache *s, int nid);
+
+/* The size for which kmalloc() promises @align. One that would overflow fails as it is. */
+static inline size_t slob_padded_size(size_t size, unsigned long align)
+{
+	return max_t(size_t, size, ALIGN(size, align));
+}
+#endif
+
+/* bulk.c */
+#define SLOB_BULK_BATCH		16	/* links that are followed under one hold of a lock */
+unsigned int slob_take_many(struct kmem_cache *s, gfp_t gfp, void **slots, size_t most);
+
 /* cache.c */
 slab_flags_t slob_cache_flags(slab_flags_t flags, const char *name);
 int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset);
@@ -79,6 +103,50 @@ void slob_release_slab(struct slob_desc *desc);
 static inline struct slob_node *slob_node(struct kmem_cache *s, int nid)
 {
 	return &s->node[IS_ENABLED(CONFIG_NUMA) ? nid : 0];
+}
+
+#ifdef SLOB_LOCK_NEEDS_FLAG
+static __always_inline void slob_set_busy(struct slob_node *n, bool busy)
+{
+	/* Whoever reads the flag has interrupted this CPU, so only the compiler needs ordering. */
+	barrier();
+	WRITE_ONCE(n->busy, busy);
+	barrier();
+}
+
+static inline bool slob_is_busy(struct slob_node *n)
+{
+	return READ_ONCE(n->busy);
+}
+#else
+static __always_inline void slob_set_busy(struct slob_node *n, bool busy) {}
+static inline bool slob_is_busy(struct slob_node *n) { return false; }
+#endif
+
+#define slob_lock(n, flags) do {				\
+	struct slob_node *__n = (n);				\
+								\
+	raw_spin_lock_irqsave(&__n->lock, flags);		\
+	slob_set_busy(__n, true);				\
+} while (0)
+
+static __always_inline void slob_unlock(struct slob_node *n, unsigned long flags)
+	__releases(&n->lock)
+{
+	slob_set_busy(n, false);
+	raw_spin_unlock_irqrestore(&n->lock, flags);
+}
+
+/* Without SMP, the page allocator and the stack depot cannot tell that an NMI interrupted them. */
+static inline bool slob_trylocks_are_blind(void)
+{
+	return !IS_ENABLED(CONFIG_SMP) && in_nmi();
+}
+
+/* Whether the pages came from the pfmemalloc reserves. A slab has no other use for PG_active. */
+static __always_inline bool slob_from_reserves(const struct slab *slab)
+{
+	return folio_test_active((struct folio *)slab_folio(slab));
 }
 
 static inline bool slob_may_have_slabs(const struct list_head *list)
@@ -176,6 +244,26 @@ static inline struct slab *slob_uncarve(struct slob_desc *desc) { return NULL; }
 #define slob_small_object(...)	NULL
 #define slob_small_info(...)	((void)0)
 #endif
+
+/**
+ * slob_object_at() - find the object that an address points into
+ * @slab: virt_to_slab() of @address
+ * @address: the address
+ * @s: set to the cache of the object, or else of the page
+ *
+ * Context: Any. The answer is stable for a live object.
+ * Return: The object, or NULL if @address is in no slot.
+ */
+static __always_inline void *slob_object_at(const struct slab *slab, const void *address,
+					    struct kmem_cache **s)
+{
+	*s = slab->slab_cache;
+	if (is_kfence_address(address))
+		return kfence_object_start(address);
+	if (slob_is_shared(slab))
+		return slob_small_object(slab, address, s);
+	return slob_object_around(*s, slab_address(slab), slab_size(slab), address);
+}
 
 /**
  * slob_free_unhooked() - free an object without running the free hook

@@ -41,14 +41,14 @@ static noinline struct slob_desc *slob_drop_spare(struct slob_node *n)
 	struct slob_desc *desc;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	desc = n->spare;
 	n->spare = NULL;
 	if (desc && !desc->inuse)
 		slob_retire(n, desc);
 	else
 		desc = NULL;
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 
 	return desc;
 }

@@ -17,6 +17,7 @@
 
 /**
  * struct slab - overlay of the first struct page of the pages that hold slots
+ * @flags: the page's flags
  * @desc: the descriptor, a struct slob_desc, of a slab that has these pages to itself
  * @slab_list: link in a list of the node; unused while the slab is full
  * @rcu_head: delays the release of a SLAB_TYPESAFE_BY_RCU slab
@@ -28,14 +29,12 @@
  * @small: the descriptor lies in a shared page, and not in a struct slab
  *
  * Other code reads two of these words without owning the page. Aligned pointers
- * keep bit 0 of compound_head and bits 0-1 of mapping clear, as that code needs.
+ * keep bit 0 of compound_info and bits 0-1 of mapping clear, as that code needs.
  *
  * Context: The node's lock protects @desc. @slab_cache is stable while an object lives.
  */
 struct slab {
-	/* private: */
-	unsigned long __page_flags;
-	/* public: */
+	typeof_member(struct page, flags) flags;
 	union {
 		struct_group_tagged(slob_desc, desc,
 			union {
@@ -81,10 +80,15 @@ struct slab {
 #endif
 };
 
-static_assert(offsetof(struct slab, slab_list) == offsetof(struct page, compound_head));
+static_assert(offsetof(struct slab, slab_list) == offsetof(struct page, lru));
 static_assert(offsetof(struct slab, slab_cache) == offsetof(struct page, mapping));
 static_assert(offsetof(struct slab, __page_refcount) == offsetof(struct page, _refcount));
 static_assert(sizeof(struct slab) <= sizeof(struct page));
+
+#if defined(CONFIG_SLOB_EXTENDED_API) && !defined(CONFIG_SMP)
+/* Without SMP a spinlock has no state, and kmalloc_nolock() could not tell that it is held. */
+#define SLOB_LOCK_NEEDS_FLAG
+#endif
 
 #ifdef CONFIG_NUMA
 /* The locks of two nodes must not share a cache line. One node needs no padding. */
@@ -109,6 +113,10 @@ struct slob_node {
 	struct list_head partial;
 	struct list_head reserve;
 	struct slob_desc *spare;
+#ifdef SLOB_LOCK_NEEDS_FLAG
+	/** @busy: set while @lock is held */
+	bool busy;
+#endif
 #ifdef CONFIG_SLOB_SLABINFO
 	/** @nr_slots: number of slots in all the slabs */
 	unsigned long nr_slots;
@@ -154,6 +162,10 @@ struct kmem_cache {
 	u8 order;
 	bool may_share;
 	u8 finer_classes;
+#ifdef CONFIG_SLOB_EXTENDED_API
+	/** @cpu_sheaves: false. The common code of some kernels reads it. */
+	bool cpu_sheaves;
+#endif
 	int refcount;
 	void (*ctor)(void *object);
 	const char *name;
@@ -190,6 +202,16 @@ struct kmem_cache {
 #endif
 	struct slob_node node[MAX_NUMNODES];
 };
+
+#ifdef CONFIG_SLOB_EXTENDED_API
+/* No CPU keeps a sheaf: see sheaf.c. */
+static inline bool cache_has_sheaves(struct kmem_cache *s)
+{
+	return false;
+}
+
+void *kvmalloc_obj_start_addr(void *head);
+#endif
 
 #ifdef CONFIG_SLOB_USAGE
 /* The common code calls these where it allocates large kmalloc blocks itself. */

@@ -145,7 +145,7 @@ static void slob_add_node(struct slob_usage *usage, struct kmem_cache *s, int ni
 	struct slob_node *n = slob_node(s, nid);
 	unsigned long flags, descriptors, live;
 
-	raw_spin_lock_irqsave(&n->lock, flags);
+	slob_lock(n, flags);
 	descriptors = n->nr_small * sizeof(struct slob_small);
 	live = n->nr_live - min(n->nr_live, in_fronts);
 	usage->live += live * s->object_size;
@@ -156,7 +156,7 @@ static void slob_add_node(struct slob_usage *usage, struct kmem_cache *s, int ni
 	if (s != slob_shared)
 		usage->tail += n->nr_pages * PAGE_SIZE + n->small_bytes - descriptors -
 			       n->nr_slots * s->size;
-	raw_spin_unlock_irqrestore(&n->lock, flags);
+	slob_unlock(n, flags);
 }
 
 static void slob_show_row(struct seq_file *m, const char *name, const struct slob_usage *usage,

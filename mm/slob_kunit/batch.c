@@ -71,11 +71,12 @@ void slabtest_fill(struct kunit *test, struct slabtest_batch *batch, gfp_t gfp, 
 /* Fill an empty batch with one bulk call. Returns false unless that gave every object. */
 bool slabtest_try_bulk(struct slabtest_batch *batch, gfp_t gfp)
 {
-	int count = kmem_cache_alloc_bulk(batch->cache, gfp, batch->count, batch->object);
+	int result = kmem_cache_alloc_bulk(batch->cache, gfp, batch->count, batch->object);
 
 	/* A failed call leaves stale pointers behind. */
-	memset(batch->object + count, 0, (batch->count - count) * sizeof(void *));
-	return count == batch->count;
+	if (!result)
+		memset(batch->object, 0, batch->count * sizeof(void *));
+	return result == (__is_defined(SLAB_BULK_RETURNS_COUNT) ? batch->count : true);
 }
 
 /* Replace the contents of a kmalloc batch with blocks of @size. */

@@ -47,11 +47,13 @@ static int make_or_remove(struct vfsmount *mount, bool make)
 	int error;
 
 	inode_lock_nested(root, I_MUTEX_PARENT);
-	child = lookup_one_len(NAME, mount->mnt_root, strlen(NAME));
+	child = slabtest_lookup(NAME, mount->mnt_root);
 	error = PTR_ERR_OR_ZERO(child);
 	if (!error) {
-		error = make ? vfs_mkdir(SLABTEST_NO_IDMAP, root, child, 0700) :
-			       vfs_rmdir(SLABTEST_NO_IDMAP, root, child);
+		/* The VFS calls differ more between kernels. mkdir returns an int or an ERR_PTR. */
+		error = make ? (long)root->i_op->mkdir(SLABTEST_NO_IDMAP, root, child, 0700) :
+			       root->i_op->rmdir(root, child);
+		d_drop(child);
 		dput(child);
 	}
 	inode_unlock(root);

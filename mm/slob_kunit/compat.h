@@ -6,6 +6,7 @@
 #ifndef MM_SLOB_KUNIT_COMPAT_H
 #define MM_SLOB_KUNIT_COMPAT_H
 
+#include <linux/hrtimer.h>
 #include <linux/slab.h>
 #include <linux/swap.h>
 
@@ -22,6 +23,39 @@
 #define SLABTEST_KEEPS_USER_WINDOW			\
 	(IS_ENABLED(CONFIG_HARDENED_USERCOPY) ||	\
 	 (__is_defined(SLAB_CACHE_HAS_USER_WINDOW) && !IS_ENABLED(CONFIG_SLOB_SEGREGATED)))
+
+/* The allocator supplies kvmalloc(), krealloc(), sheaves and kmalloc_nolock(). */
+#ifdef kmalloc_nolock
+#define SLABTEST_HAS_EXTENDED_API
+#endif
+
+#ifdef SLAB_SAYS_DEFER_FREE_BARRIER
+#define deferred_work_barrier		defer_free_barrier
+#endif
+
+#ifdef SLABTEST_SAYS_FROM_SLAB_OBJ
+#define mem_cgroup_from_virt		mem_cgroup_from_slab_obj
+#endif
+
+#ifdef SLABTEST_SAYS_DESTROY_TIMER
+#define timer_destroy_on_stack		destroy_timer_on_stack
+#endif
+
+#ifdef SLABTEST_LACKS_HRTIMER_SETUP
+static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
+					  enum hrtimer_restart (*function)(struct hrtimer *),
+					  clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init_on_stack(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifdef SLABTEST_LACKS_LOOKUP_NOPERM
+#define slabtest_lookup(name, parent)	lookup_one_len(name, parent, strlen(name))
+#else
+#define slabtest_lookup(name, parent)	lookup_noperm(&QSTR(name), parent)
+#endif
 
 #ifdef SLABTEST_LACKS_MNT_IDMAP
 #define SLABTEST_NO_IDMAP		(&init_user_ns)

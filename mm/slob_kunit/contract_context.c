@@ -112,8 +112,8 @@ static void in_a_soft_interrupt(struct kunit *test)
 	timer_setup_on_stack(&job.soft, run_in_softirq, 0);
 	mod_timer(&job.soft, jiffies);
 	wait_for_completion(&job.done);
-	del_timer_sync(&job.soft);
-	destroy_timer_on_stack(&job.soft);
+	timer_delete_sync(&job.soft);
+	timer_destroy_on_stack(&job.soft);
 
 	KUNIT_EXPECT_TRUE(test, job.served);
 }
@@ -134,8 +134,7 @@ static void in_a_hard_interrupt(struct kunit *test)
 	need_non_rt(test);
 	init_completion(&job.done);
 	/* Not HRTIMER_MODE_HARD, which tells lockdep that it would be hard on RT too. */
-	hrtimer_init_on_stack(&job.hard, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	job.hard.function = run_in_hardirq;
+	hrtimer_setup_on_stack(&job.hard, run_in_hardirq, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	hrtimer_start(&job.hard, NSEC_PER_MSEC, HRTIMER_MODE_REL);
 	wait_for_completion(&job.done);
 	hrtimer_cancel(&job.hard);

@@ -20,7 +20,7 @@ static bool is_charged_to(void *address, struct mem_cgroup *memcg)
 	bool same;
 
 	rcu_read_lock();
-	same = mem_cgroup_from_slab_obj(address) == memcg;
+	same = mem_cgroup_from_virt(address) == memcg;
 	rcu_read_unlock();
 	return same;
 }
@@ -182,6 +182,54 @@ static void kmem_cache_charge_charges_once(struct kunit *test)
 	expect_late_charge(test, memcg, blocks, NULL);
 }
 
+#ifdef SLABTEST_HAS_EXTENDED_API
+static void a_sheaf_is_charged_at_hand_out_even_over_the_limit(struct kunit *test)
+{
+	struct mem_cgroup *old, *memcg = slabtest_memcg(test);
+	struct kmem_cache *cache = slabtest_sheaf_cache(test, PAGE_SIZE / 4, SLAB_ACCOUNT);
+	struct slabtest_batch *batch = slabtest_batch(test, cache, 4 * PAGES);
+	struct slab_sheaf *sheaf = kmem_cache_prefill_sheaf(cache, GFP_KERNEL, batch->count);
+
+	KUNIT_ASSERT_NOT_NULL(test, sheaf);
+	KUNIT_EXPECT_EQ(test, page_counter_set_max(&memcg->memory, STOCK), 0);
+	old = set_active_memcg(memcg);
+	for (unsigned int i = 0; i < batch->count; i++)
+		batch->object[i] = kmem_cache_alloc_from_sheaf(cache, GFP_NOWAIT, sheaf);
+	set_active_memcg(old);
+	kmem_cache_return_sheaf(cache, GFP_KERNEL, sheaf);
+
+	for (unsigned int i = 0; i < batch->count; i++)
+		KUNIT_ASSERT_NOT_NULL(test, batch->object[i]);
+	expect_owner(test, batch, memcg);
+	KUNIT_EXPECT_GE(test, page_counter_read(&memcg->memory), PAGES);
+}
+
+static void kmalloc_nolock_charges_up_to_the_limit(struct kunit *test)
+{
+	struct mem_cgroup *old, *memcg = slabtest_memcg(test);
+	struct slabtest_batch *batch = slabtest_batch(test, NULL, 4 * PAGES);
+	unsigned int served = 0;
+
+	batch->size = PAGE_SIZE / 4;
+	KUNIT_ASSERT_EQ(test, page_counter_set_max(&memcg->memory, STOCK), 0);
+	old = set_active_memcg(memcg);
+	for (unsigned int i = 0; i < batch->count; i++) {
+		batch->object[served] = kmalloc_nolock(batch->size, __GFP_ACCOUNT, NUMA_NO_NODE);
+		served += !!batch->object[served];
+	}
+	set_active_memcg(old);
+
+	KUNIT_EXPECT_LT(test, served, batch->count);
+	/* SLUB refuses the call on some processors. */
+	if (served || IS_ENABLED(CONFIG_SLOB_SEGREGATED))
+		KUNIT_EXPECT_GE(test, page_counter_read(&memcg->memory), STOCK / 2);
+	while (served--) {
+		kfree_nolock(batch->object[served]);
+		batch->object[served] = NULL;
+	}
+}
+#endif
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(neighbours_keep_their_own_owners),
 	KUNIT_CASE(a_reused_slot_forgets_its_owner),
@@ -189,6 +237,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(usage_follows_a_bulk),
 	KUNIT_CASE(an_object_over_the_limit_is_not_kept),
 	KUNIT_CASE(kmem_cache_charge_charges_once),
+#ifdef SLABTEST_HAS_EXTENDED_API
+	KUNIT_CASE(a_sheaf_is_charged_at_hand_out_even_over_the_limit),
+	KUNIT_CASE(kmalloc_nolock_charges_up_to_the_limit),
+#endif
 	{}
 };
 

@@ -39,7 +39,8 @@ static void a_dma32_cache_stays_in_its_zone(struct kunit *test)
 
 static void gfp_dma_blocks_stay_in_their_zone(struct kunit *test)
 {
-	struct slabtest_batch *batch = slabtest_batch(test, NULL, 8);
+	/* Few blocks: a large kernel image leaves the zone a megabyte, and KASAN delays frees. */
+	struct slabtest_batch *batch = slabtest_batch(test, NULL, 3);
 
 	slabtest_need_zone(test, GFP_DMA);
 	for (batch->size = 18; batch->size < 4 * KMALLOC_MAX_CACHE_SIZE; batch->size *= 2) {

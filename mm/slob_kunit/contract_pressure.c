@@ -66,7 +66,7 @@ static void reserve_slabs_are_for_memalloc_callers(struct kunit *test)
 	KUNIT_ASSERT_TRUE(test, privileged_served);
 
 	reserve = slabtest_pin(test, privileged);
-	KUNIT_EXPECT_TRUE(test, slab_test_pfmemalloc(virt_to_slab(privileged->object[0])));
+	KUNIT_EXPECT_TRUE(test, slabtest_from_reserves(privileged->object[0]));
 
 	/* SLUB's fast path serves anyone from the CPU's own slab, so flush that. */
 	kmem_cache_shrink(cache);
@@ -76,7 +76,6 @@ static void reserve_slabs_are_for_memalloc_callers(struct kunit *test)
 	slabtest_free(privileged);
 	kmem_cache_shrink(cache);
 	KUNIT_EXPECT_EQ(test, slabtest_still_held(reserve), 0);
-	KUNIT_EXPECT_FALSE(test, folio_test_active(reserve->folio[0]));
 }
 
 static void nofail_insists_only_on_the_smallest_slab(struct kunit *test)

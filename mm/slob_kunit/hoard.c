@@ -14,6 +14,9 @@
 #include <linux/spinlock.h>
 
 #include "slabtest.h"
+#ifndef SLAB_PAGE_CALLS_ARE_INTERNAL
+#include "../page_alloc.h"
+#endif
 
 /* Large blocks first, to be quick. */
 #define HOARD_TOP_ORDER	7

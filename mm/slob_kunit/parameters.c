@@ -48,6 +48,7 @@ bool slabtest_sharing_is_due(struct kunit *test)
 		   !IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) &&
 		   !IS_ENABLED(CONFIG_SLAB_FREELIST_RANDOM) &&
 		   !IS_ENABLED(CONFIG_RANDOM_KMALLOC_CACHES) &&
+		   !IS_ENABLED(CONFIG_KMALLOC_PARTITION_CACHES) &&
 		   !IS_ENABLED(CONFIG_MEM_ALLOC_PROFILING);
 
 	KUNIT_ASSERT_EQ_MSG(test, !!slob_shared, due, "shared pages should be %s",

@@ -1,20 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Telling when the allocator lets go of a page. A freed page can become someone
- * else's slab at once, so a case keeps a reference: the page then stays as the
- * allocator left it.
+ * else's slab at once, and a frozen one takes no reference. So a case sets a flag
+ * that no slab allocator uses, and that the page allocator clears.
  */
 
+#include <linux/bitops.h>
 #include <linux/overflow.h>
 
 #include "slabtest.h"
+
+#define MARK	PG_owner_priv_1
+
+/* Those of the running case. */
+static LIST_HEAD(all_pins);
+
+/* Not folio_flags(), which insists that the page has not become the tail of another. */
+static unsigned long *flags_of(struct folio *folio)
+{
+	return (unsigned long *)&folio->flags;
+}
 
 static void unpin(void *arg)
 {
 	struct slabtest_pins *pins = arg;
 
-	for (unsigned int i = 0; i < pins->count; i++)
-		folio_put(pins->folio[i]);
+	list_del(&pins->list);
 }
 
 static bool is_pinned(const struct slabtest_pins *pins, const struct folio *folio)
@@ -23,6 +34,17 @@ static bool is_pinned(const struct slabtest_pins *pins, const struct folio *foli
 		if (pins->folio[i - 1] == folio)
 			return true;
 	return false;
+}
+
+/* @folio has been freed and used again, and its new mark must not count for older pins. */
+static void forget(const struct folio *folio)
+{
+	struct slabtest_pins *pins;
+
+	list_for_each_entry(pins, &all_pins, list)
+		for (unsigned int i = 0; i < pins->count; i++)
+			if (pins->folio[i] == folio)
+				pins->folio[i] = NULL;
 }
 
 /* Pin each folio under a full batch once. */
@@ -37,10 +59,12 @@ struct slabtest_pins *slabtest_pin(struct kunit *test, const struct slabtest_bat
 
 		if (is_pinned(pins, folio))
 			continue;
-		folio_get(folio);
+		if (!test_and_set_bit(MARK, flags_of(folio)))
+			forget(folio);
 		pins->folio[pins->count++] = folio;
 		pins->pages += folio_nr_pages(folio);
 	}
+	list_add(&pins->list, &all_pins);
 	slabtest_defer(test, unpin, pins);
 	return pins;
 }
@@ -51,6 +75,6 @@ unsigned int slabtest_still_held(const struct slabtest_pins *pins)
 	unsigned int held = 0;
 
 	for (unsigned int i = 0; i < pins->count; i++)
-		held += folio_test_slab(pins->folio[i]) || folio_ref_count(pins->folio[i]) > 1;
+		held += pins->folio[i] && test_bit(MARK, flags_of(pins->folio[i]));
 	return held;
 }

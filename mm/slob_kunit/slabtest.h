@@ -52,6 +52,24 @@ static inline struct kmem_cache *slabtest_cache(struct kunit *test, unsigned int
 	return slabtest_create(test, size, 0, flags | SLAB_NO_MERGE, NULL);
 }
 
+#ifdef SLABTEST_HAS_EXTENDED_API
+/* As slabtest_cache(), for prefilled sheaves. */
+static inline struct kmem_cache *slabtest_sheaf_cache(struct kunit *test, unsigned int size,
+						      slab_flags_t flags)
+{
+	struct kmem_cache_args args = { .sheaf_capacity = 8 };
+
+	return slabtest_adopt(test, kmem_cache_create(slabtest_name(), size, &args,
+						      flags | SLAB_NO_MERGE));
+}
+#endif
+
+/* Every slab allocator notes in PG_active that a slab came from the pfmemalloc reserves. */
+static inline bool slabtest_from_reserves(const void *object)
+{
+	return folio_test_active(virt_to_folio(object));
+}
+
 /* Both sides of every boundary that a kmalloc class could have. */
 #define slabtest_for_each_size(size, limit) \
 	for (size = 1; size <= (limit); size = slabtest_next_size(size))
@@ -106,6 +124,11 @@ size_t slabtest_claim(void *object);
 
 struct mem_cgroup *slabtest_memcg(struct kunit *test);
 
+/* nmi.c */
+
+void slabtest_need_nmi(struct kunit *test);
+void slabtest_in_nmi(void (*function)(void *arg), void *arg);
+
 /* batch.c: many objects at a time */
 
 /**
@@ -141,12 +164,14 @@ unsigned int slabtest_count_on_node(const struct slabtest_batch *batch, int nid)
 /* pins.c: telling when the allocator lets go of a page */
 
 /**
- * struct slabtest_pins - references to the folios under a batch
+ * struct slabtest_pins - the folios that were under a batch
+ * @list: link in the list of all pins
  * @count: number of different folios
  * @pages: their total size
- * @folio: the folios
+ * @folio: the folios; one that has been freed may turn NULL
  */
 struct slabtest_pins {
+	struct list_head list;
 	unsigned int count;
 	unsigned long pages;
 	struct folio *folio[];

@@ -163,7 +163,7 @@ static void a_page_from_the_reserves_is_not_shared(struct kunit *test)
 	KUNIT_ASSERT_TRUE(test, served);
 
 	for (unsigned int i = 0; i < batch->count; i++) {
-		if (slab_test_pfmemalloc(virt_to_slab(batch->object[i]))) {
+		if (slabtest_from_reserves(batch->object[i])) {
 			from_reserves++;
 			KUNIT_EXPECT_FALSE(test, is_shared(batch->object[i]));
 		}

@@ -20,7 +20,6 @@ static void expect_loop_takes_no_page(struct kunit *test, unsigned int size, sla
 	unsigned int moves;
 
 	do {
-		/* Pinned, it cannot come back as a new slab. */
 		struct slabtest_pins *slab = slabtest_pin(test, batch);
 
 		slabtest_begin_attempt(&attempt);
@@ -28,7 +27,8 @@ static void expect_loop_takes_no_page(struct kunit *test, unsigned int size, sla
 		for (int i = 0; i < LOOPS; i++) {
 			slabtest_free(batch);
 			slabtest_fill(test, batch, GFP_KERNEL, NUMA_NO_NODE);
-			moves += virt_to_folio(batch->object[0]) != slab->folio[0];
+			moves += virt_to_folio(batch->object[0]) != slab->folio[0] ||
+				 !slabtest_still_held(slab);
 		}
 		slabtest_undo_now(test, slab);
 	} while (moves && slabtest_may_retry(&attempt));

@@ -5,39 +5,39 @@
 
 #include <linux/kasan.h>
 
-/* Returns true if KASAN has reported the free of @object as invalid. */
+/* Where kasan_slab_free() does the checking too, the check beforehand passes. */
 #ifdef SLAB_KASAN_LACKS_PRE_FREE
-static inline bool slob_kasan_refuses(struct kmem_cache *s, void *object)
-{
-	return false;	/* kasan_slab_free() does the checking too */
-}
+#define kasan_slab_pre_free(...)		false
 #else
-static inline bool slob_kasan_refuses(struct kmem_cache *s, void *object)
-{
-	return kasan_slab_pre_free(s, object);
-}
+#ifdef SLAB_KASAN_IGNORES_RCU_DELAY
+#define kasan_slab_pre_free(s, object, ...)	kasan_slab_pre_free(s, object)
+#endif
 #endif
 
 #ifdef SLAB_KASAN_SKIPS_RCU_CACHES
-static inline bool slob_kasan_checks_frees(const struct kmem_cache *s)
-{
-	return !(s->flags & SLAB_TYPESAFE_BY_RCU);
-}
-
-static inline bool slob_kasan_quarantine(struct kmem_cache *s, void *object, bool has_readers)
-{
-	return kasan_slab_free(s, object, false);
-}
+#define kasan_slab_free(s, object, init, ...)	kasan_slab_free(s, object, init)
 #else
+#ifdef SLAB_KASAN_ALWAYS_QUARANTINES
+#define kasan_slab_free(s, object, init, has_readers, ...) \
+	kasan_slab_free(s, object, init, has_readers)
+#endif
+#endif
+
+#ifdef SLAB_KASAN_SAYS_NOALLOC
+#define kasan_mark_rcu_free_pending		kasan_record_aux_stack_noalloc
+#else
+#ifdef SLAB_KASAN_IGNORES_RCU_DELAY
+#define kasan_mark_rcu_free_pending		kasan_record_aux_stack
+#endif
+#endif
+
 static inline bool slob_kasan_checks_frees(const struct kmem_cache *s)
 {
+#ifdef SLAB_KASAN_SKIPS_RCU_CACHES
+	return !(s->flags & SLAB_TYPESAFE_BY_RCU);
+#else
 	return true;
-}
-
-static inline bool slob_kasan_quarantine(struct kmem_cache *s, void *object, bool has_readers)
-{
-	return kasan_slab_free(s, object, false, has_readers);
-}
 #endif
+}
 
 #endif /* MM_SLOB_COMPAT_KASAN_H */

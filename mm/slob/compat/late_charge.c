@@ -22,7 +22,6 @@ static bool slob_charge_large(struct folio *folio, gfp_t gfp)
 
 static bool slob_charge_late(void *object, gfp_t gfp)
 {
-	struct slabobj_ext *obj_exts;
 	struct kmem_cache *s;
 	struct slab *slab;
 
@@ -36,10 +35,9 @@ static bool slob_charge_late(void *object, gfp_t gfp)
 	s = slob_desc_of(slab, object)->slab_cache;
 	if (slob_is_never_charged(s))
 		return true;
-	obj_exts = slab_obj_exts(slab);
-	if (obj_exts && obj_exts[obj_to_index(s, slab, object)].objcg)
+	if (slab_obj_exts(slab) && slab_obj_ext_objcg(slab, slob_obj_ext(s, slab, object)))
 		return true;
-	return __memcg_slab_post_alloc_hook(s, NULL, gfp, 1, &object);
+	return __memcg_slab_post_alloc_hook(s, NULL, gfp, SLAB_ALLOC_DEFAULT, 1, &object);
 }
 #else
 static bool slob_charge_late(void *object, gfp_t gfp) { return true; }

@@ -11,7 +11,8 @@ static __always_inline bool slob_charge_before(struct kmem_cache *s, struct list
 
 /* Records the charge for @object, or refunds it if @object is NULL. */
 static __always_inline bool slob_charge_after(struct kmem_cache *s, struct list_lru *lru,
-					      gfp_t gfp, struct obj_cgroup *objcg, void *object)
+					      gfp_t gfp, unsigned int alloc_flags,
+					      struct obj_cgroup *objcg, void *object)
 {
 	memcg_slab_post_alloc_hook(s, objcg, gfp, 1, &object);
 	return true;

@@ -70,10 +70,10 @@ flags-hardened32 := $(m32) $(flags-hardened)
 flags-bench	:= $(flags-replay) $(front) -flto
 
 # 64 bits would make the checks for a double free that look at the front dead code.
-flags-objects	:= $(m32) -DPAGE_SHIFT=12 $(full) $(front) \
+flags-objects	:= $(m32) -Wno-missing-prototypes -DPAGE_SHIFT=12 $(full) $(front) \
 		   $(addprefix -DCONFIG_,SLOB_DEBUG STACKDEPOT \
 		   SLAB_FREELIST_HARDENED SLAB_FREELIST_RANDOM HARDENED_USERCOPY MEMCG \
-		   SLAB_OBJ_EXT KASAN SLUB_RCU_DEBUG SLOB_USAGE SLOB_RECORD)
+		   SLAB_OBJ_EXT KASAN SLUB_RCU_DEBUG SLOB_USAGE SLOB_RECORD SLOB_EXTENDED_API)
 
 extra-16k	:= $(usage)
 omit-64k	:= mm/slob/percpu cases/front

@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from harness.base.lines import SUPPORTED_LINES
 from harness.commands.selftest import SOAK_MINUTES
-from kernels import debian_source
+from kernels import USUAL_FOR_THE_DEFAULT_LINE, debian_source
 from support import refused
 
 
@@ -24,7 +23,7 @@ def pytest_configure(config):
         sys.stdout = sys.stderr
 
 
-@pytest.fixture(params=SUPPORTED_LINES)
+@pytest.fixture(params=USUAL_FOR_THE_DEFAULT_LINE)
 def linux(request):
     return debian_source(request.param)
 

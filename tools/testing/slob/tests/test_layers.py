@@ -10,6 +10,11 @@ from harness.base.paths import ROOT, TOOLS
 
 ENTRY_POINTS = [
     "boot",
+    "realloc",
+    "nolock",
+    "deferred",
+    "kvmalloc",
+    "sheaf",
     "bulk",
     "slabinfo",
     "compat/alias",
@@ -41,7 +46,8 @@ ORDER = [*ENTRY_POINTS, "slob", "spare", "percpu", "page", *OPTIONS, "shared"]
 LEADS_TO = {
     "kmalloc": "kmalloc",
     "kcalloc": "kmalloc",
-    "kcalloc_node": "kmalloc",
+    "kmalloc_node": "kmalloc",
+    "kzalloc": "kmalloc",
     "kasprintf": "kmalloc",
     "kmem_cache_zalloc": "slob",
     "create_boot_cache": "cache",
@@ -53,7 +59,9 @@ UPWARD = {
     ("kasan", "slob_free_run"): "the quarantine frees an object long after the hook took it",
     ("kasan", "kmalloc"): "a type-safe object has no room for the RCU head that delays its free",
     ("kasan", "kfree"): "the RCU head of a delayed free",
-    ("obj_ext", "kcalloc_node"): "the vector of a slab is a kmalloc block",
+    ("obj_ext", "kmalloc_node"): "the vector of a slab is a kmalloc block",
+    ("obj_ext", "slob_kmalloc_nolock"): "the same, for an object of kmalloc_nolock()",
+    ("obj_ext", "kfree_nolock"): "of two racing vectors, one is not needed",
     ("obj_ext", "kfree"): "of two racing vectors, one is not needed",
     ("page", "kfree"): "a vector goes with its slab",
     ("spare", "kcalloc"): "the number of nodes is not known until boot",

@@ -3,7 +3,6 @@
 
 import pytest
 
-from building import USUAL_FOR_THE_DEFAULT_LINE
 from harness.base import process
 from harness.base.paths import ROOT, TOOLS
 
@@ -24,7 +23,6 @@ def test_lint(name):
     assert status == 0, output
 
 
-@pytest.mark.parametrize("linux", USUAL_FOR_THE_DEFAULT_LINE, indirect=True)
 def test_checkpatch_accepts_our_c_files(linux):
     files = [file for top in ("include", "mm", "tools") for file in (ROOT / top).rglob("*.[ch]")]
     assert ROOT / "mm/slob.c" in files

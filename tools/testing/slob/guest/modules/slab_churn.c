@@ -52,7 +52,7 @@ static unsigned int fill(struct kmem_cache *cache, void **objects)
 	gfp_t gfp = (below(4) ? GFP_KERNEL | __GFP_NORETRY : GFP_NOWAIT) | __GFP_NOWARN;
 
 	if (!below(4))
-		return kmem_cache_alloc_bulk(cache, gfp, wanted, objects);
+		return kmem_cache_alloc_bulk(cache, gfp, wanted, objects) ? wanted : 0;
 
 	for (count = 0; count < wanted; count++) {
 		objects[count] = kmem_cache_alloc(cache, gfp);

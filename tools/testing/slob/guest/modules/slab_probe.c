@@ -94,7 +94,7 @@ static int try_each_call(const char *name, unsigned int may_fail)
 	current->make_it_fail = may_fail;
 	block = kmalloc(OBJECT_SIZE, gfp);
 	object = kmem_cache_alloc(cache, gfp);
-	got = kmem_cache_alloc_bulk(cache, gfp, ARRAY_SIZE(bulk), bulk);
+	got = kmem_cache_alloc_bulk(cache, gfp, ARRAY_SIZE(bulk), bulk) ? ARRAY_SIZE(bulk) : 0;
 	current->make_it_fail = 0;
 	pr_info("kmalloc %d, cache %d, bulk %d\n", !!block, !!object, got);
 

@@ -21,6 +21,10 @@ class Allocator:
     lacks: tuple[str, ...] = ()  # options that Kconfig does not offer with it
 
     @property
+    def is_full_slub(self) -> bool:
+        return "SLUB" in self.options and "SLUB_TINY" not in self.options
+
+    @property
     def config(self) -> str:
         """Set every selecting option, so that none is left as tinyconfig had it."""
         every = (option for each in ALLOCATORS for option in each.options)
@@ -37,7 +41,12 @@ ALLOCATORS = (
         "SLUB_TINY",
         ("SLUB", "SLUB_TINY", MERGE),
         r"slub\.o",
-        lacks=(*FULL_SIZE_ONLY, "SLAB_BUCKETS", "RANDOM_KMALLOC_CACHES"),
+        lacks=(
+            *FULL_SIZE_ONLY,
+            "SLAB_BUCKETS",
+            "RANDOM_KMALLOC_CACHES",
+            "KMALLOC_PARTITION_CACHES",
+        ),
     ),
     Allocator(
         "old-slob",

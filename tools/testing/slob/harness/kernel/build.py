@@ -26,14 +26,8 @@ ENTRY_FORMAT = "2"
 # with it every object. A symbol takes its first default, so this one goes before all others.
 NO_STACK_TRACES = r"\g<0>config STACKTRACE_SUPPORT\n\tdef_bool n\n"
 OWN_KCONFIG = "Kconfig.without-stack-traces"
-CCACHE_SETTINGS = {
-    # Each allocator has another autoconf.h, so only preprocessed sources can match.
-    "CCACHE_NODIRECT": "1",
-    # Compile the preprocessor's output: preprocessing twice would slow a miss by a quarter.
-    "CCACHE_NOCPP2": "1",
-    # In that output gcc cannot tell macros from other code, and may warn about more.
-    "KCFLAGS": "-Wno-error",
-}
+# Any other mode runs the preprocessor by itself first, which slows a miss by a quarter.
+CCACHE_SETTINGS = {"CCACHE_DEPEND": "1"}
 
 
 @dataclass(frozen=True)
@@ -184,7 +178,6 @@ def workspace(recipe: Recipe) -> Iterator[Workspace]:
     source = recipe.source
     settings = store.digest(recipe.origin, kconfig.render(kconfig.parse(recipe.options)))
     owner = "shared" if recipe.shares_objects else recipe.allocator.name
-    owner += "" if recipe.stack_traces else "-without-stack-traces"
     objects = source.home / "objects" / f"{recipe.arch.name}-{settings}" / owner
     objects.mkdir(parents=True, exist_ok=True)
 

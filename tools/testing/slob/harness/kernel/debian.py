@@ -40,7 +40,7 @@ Dir::Etc::sourceparts "-";
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 # A suite of Debian 12 -> those on the same mirror that carry our kernel lines.
 SIBLING_SUITES = {
-    "bookworm": ("bookworm", "bookworm-backports", "trixie"),
+    "bookworm": ("bookworm", "bookworm-backports", "trixie", "trixie-backports"),
     "bookworm-security": ("bookworm-security", "trixie-security"),
 }
 
@@ -58,7 +58,7 @@ def _sibling_sources() -> str:
         listed = process.run(["apt-get", *options, "indextargets", *form]).splitlines()
     known = (line.split() for line in listed if line.partition(" ")[0] in SIBLING_SUITES)
     if not (mirrors := dict(known)):
-        raise SlobError("naming a point release needs Debian 12 among apt's sources")
+        raise SlobError("this release of Linux needs Debian 12 among apt's sources")
     return "".join(
         f"{kind} [signed-by={KEYRING} target={target}] {uri} {sibling} main\n"
         for kind, target in (("deb", "Packages"), ("deb-src", "Sources"))

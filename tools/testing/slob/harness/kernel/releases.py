@@ -20,6 +20,8 @@ def name(text: str) -> str:
     """A line or a point release, as the type of an option."""
     if text in REALTIME:
         return text
+    if text in LINES and LINES[text].debian == "none":
+        raise argparse.ArgumentTypeError(f"Debian has no Linux {text}; use --tarball or --tree")
     if not re.fullmatch(r"[0-9]+\.[0-9]+(\.[0-9]+)?", text) or line_of(text) not in SUPPORTED_LINES:
         choices = in_words([*SUPPORTED_LINES, "a point release", *REALTIME], "or")
         raise argparse.ArgumentTypeError(f"{text} is not {choices}")
@@ -34,7 +36,10 @@ def offered(line: str) -> dict[str, debian.Offer]:
 
 
 def offer_of(release: str) -> debian.Offer:
+    """For a line, the newest."""
     offers = offered(line_of(release))
+    if offers and release == line_of(release):
+        return list(offers.values())[-1]
     if release not in offers:
         raise SlobError(
             f"Debian does not offer Linux {release}; it has {', '.join(offers) or 'none'}. "

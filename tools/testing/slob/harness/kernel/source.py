@@ -15,6 +15,7 @@ from pathlib import Path
 from ..base import process, store
 from ..base.errors import SlobError
 from ..base.files import Files, write_files
+from ..base.lines import LINES
 from ..base.paths import inside_kernel_tree
 from ..base.progress import step
 from ..series.plan import plan_for
@@ -88,13 +89,13 @@ def _from_archive(archive: Path, origin: str, patches: Sequence[Path] = ()) -> S
 
 
 def debian_archive(release: str) -> Path:
-    """`release` is a point release, or a line for the one that the host's apt prefers."""
+    """`release` is a point release, or a line for the newest one that Debian has."""
     line = releases.line_of(release)
     package = f"linux-source-{line}"
     archive = f"usr/src/{package}.tar.xz"
 
     def download(into: Path) -> None:
-        if release == line:
+        if release == line and LINES[line].debian == "stable":
             debian.unpack([package], "amd64", into, dependencies=False)
         elif (offer := releases.offer_of(release)).built:
             wanted = [f"{package}={offer.version}"]

@@ -12,8 +12,8 @@ SOURCE_SECONDS = 60
 BOOT_SECONDS = 3
 LOAD_SECONDS = 20
 SECONDS_PER_MESSAGE = 1e-5
-# The part of a kernel that ccache cannot take from SLUB's.
-SECOND_SLUB_SHARE = 0.45
+# The part of a kernel that has to be built again when SLUB gains its debugger.
+SECOND_SLUB_SHARE = 0.1
 # Experiment's flag -> what it adds for each allocator.
 EXTRA_SECONDS = {
     "least_ram": 300,

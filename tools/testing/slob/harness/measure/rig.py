@@ -29,14 +29,16 @@ class Rig:
     def recipe(self, allocator: Allocator, extra: str = "") -> Recipe:
         experiment = self.experiment
         recipe = build.recipe_for(self.source, experiment.profile, allocator, extra)
-        return experiment.config.applied_to(recipe) if experiment.config else recipe
+        if experiment.config:
+            return experiment.config.applied_to(recipe)
+        shares = bool(experiment.profile.economies) and allocator.is_full_slub
+        return replace(recipe, shares_objects=shares)
 
     def compared_recipe(self, allocator: Allocator) -> Recipe:
-        """A slabinfo needs no stack traces, and without them ccache has SLUB's objects."""
-        experiment = self.experiment
-        as_given = experiment.config or experiment.debug_flags or not experiment.profile.economies
-        stack_traces = bool(as_given) or not allocator.slabinfo_only
-        return replace(self.recipe(allocator), stack_traces=stack_traces)
+        """A slabinfo needs no stack traces, and without them most of SLUB's objects serve."""
+        recipe = self.recipe(allocator)
+        lean = recipe.shares_objects and allocator.slabinfo_only and not self.experiment.debug_flags
+        return replace(recipe, stack_traces=not lean)
 
     def pack(self, name: str, job: str, programs: Sequence[str] = (), **settings: str) -> Path:
         """An initramfs holds only what its job needs, since every file counts as Slab."""

@@ -7,18 +7,39 @@ every kernel that still contains that text. Empty lines and lines that start
 with "#" are ignored.
 
 Where kernels differ, the first line goes on with "if FILE has TEXT" or
-"if FILE lacks TEXT", and a pair of those makes alternatives. The series must
-not change the answer, or it could not be taken out again.
+"if FILE lacks TEXT", and a pair of those makes alternatives. "and" joins
+several conditions. The series must not change an answer, or it could not be
+taken out again.
 """
 
+import difflib
 import re
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.errors import SlobError
 from ..base.paths import ROOT
 
-HEADER = re.compile(r"(\S+) +(\S+)(?: +if +(\S+) +(has|lacks) +(\S.*))?")
+HEADER = re.compile(r"(\S+) +(\S+)(?: +if +(\S+ +(?:has|lacks) +\S.*))?")
+AND = re.compile(r" +and +(?=\S+ +(?:has|lacks) +\S)")
+
+
+def _quoted(text: str) -> str:
+    return textwrap.indent(text, "    ").rstrip()
+
+
+def _nearest(content: bytes, wanted: str) -> str:
+    """The lines of `content` around the one that is most like the longest of `wanted`."""
+    lines, rows = content.decode(errors="replace").splitlines(), wanted.splitlines()
+    longest = max(rows, key=len)
+    similar = difflib.get_close_matches(longest, set(lines), n=3)
+    starts = [max(n - rows.index(longest), 0) for n, line in enumerate(lines) if line in similar]
+    found = {start: "\n".join(lines[start : start + len(rows) + 1]) for start in starts}
+    if not found:
+        return ""
+    start = max(found, key=lambda n: difflib.SequenceMatcher(None, wanted, found[n]).ratio())
+    return f"\nThe nearest are at line {start + 1}:\n{_quoted(found[start])}"
 
 
 @dataclass(frozen=True)
@@ -39,10 +60,16 @@ class Edit:
     path: str
     before: str
     after: str
-    condition: Condition | None = None
+    conditions: tuple[Condition, ...] = ()
 
     def apply(self, content: bytes) -> bytes:
-        return self._replace(content, self.before, self.after)
+        try:
+            return self._replace(content, self.before, self.after)
+        except SlobError as misfit:
+            raise SlobError(
+                f"{misfit}{_nearest(content, self.before)}\nTo go on, make that edit in "
+                f"scripts/slob-edits/{self.patch}.edits quote the tree's lines, and run this again"
+            ) from None
 
     def undo(self, content: bytes) -> bytes:
         return self._replace(content, self.after, self.before)
@@ -53,8 +80,7 @@ class Edit:
         first = text.find(wanted)
         if first < 0 or text.find(wanted, first + 1) >= 0:
             problem = "lacks" if first < 0 else "has more than one copy of"
-            quoted = "".join("    " + line for line in old.splitlines(keepends=True))
-            raise SlobError(f"{self.path} {problem} these lines:\n{quoted.rstrip()}")
+            raise SlobError(f"{self.path} {problem} these lines:\n{_quoted(old)}")
         return text.replace(wanted, b"\n" + new.encode())[1:]
 
 
@@ -64,8 +90,9 @@ def parse(text: str) -> list[Edit]:
         header, *lines = block.splitlines()
         if not (match := HEADER.fullmatch(header.strip())):
             raise SlobError(f"an edit starts with a malformed line: @@ {header}")
-        patch, path, probed, verb, wanted = match.groups()
-        condition = Condition(probed, wanted, verb == "has") if probed else None
+        patch, path, clauses = match.groups()
+        parts = [clause.split(maxsplit=2) for clause in AND.split(clauses)] if clauses else []
+        conditions = tuple(Condition(file, text, verb == "has") for file, verb, text in parts)
         before = after = ""
         for line in lines:
             mark, body = line[:1], line[1:]
@@ -75,7 +102,7 @@ def parse(text: str) -> list[Edit]:
                 before += body + "\n"
             if mark in (" ", "+"):
                 after += body + "\n"
-        edits.append(Edit(patch, path, before, after, condition))
+        edits.append(Edit(patch, path, before, after, conditions))
     return edits
 
 

@@ -30,7 +30,8 @@ class Patch:
     # Other macros that it brings: those of options which its edits offer, and its own.
     macros: list[str] = field(default_factory=list)
     move: list[str] = field(default_factory=list)  # a file of the kernel's, and its new place
-    preparatory: bool = False  # only for the lines whose data file names it
+    optional: bool = False  # only for the lines whose data file names it
+    completes: bool = False  # until this patch, a kernel with the allocator would not link
 
     def files(self) -> dict[str, bytes]:
         found: list[Path] = []
@@ -52,24 +53,27 @@ PATCHES = tuple(
 
 
 def for_line(line: str, harness: bool) -> list[Patch]:
-    needed = [each for each in PATCHES if not each.preparatory or each.name in LINES[line].patches]
+    needed = [each for each in PATCHES if not each.optional or each.name in LINES[line].patches]
     return [each for each in needed if harness or each.name != HARNESS]
 
 
 def our_files(patches: list[Patch]) -> Iterator[dict[str, bytes]]:
     """For each patch, all the files that it and those before it have added."""
     added = [patch.files() for patch in patches]
+    left_out = [each for each in PATCHES if each.optional and each not in patches]
+    never = {path for each in left_out for path in each.files()}
     for count in range(1, len(patches) + 1):
         files = {path: content for each in added[:count] for path, content in each.items()}
-        absent = {path for each in added[count:] for path in each}
-        later = patches[count:]
+        absent = never | {path for each in added[count:] for path in each}
+        later = patches[count:] + left_out
         undefined = {f"CONFIG_{name}" for each in later for name in each.symbols + each.supports}
         undefined |= {macro for each in later for macro in each.macros}
         for path in filter(ALLOCATOR_FILE.fullmatch, files):
             files[path] = stages.earlier_form(path, files[path], undefined, absent)
         if symbols := [name for each in patches[:count] for name in each.symbols]:
-            ruled_out = [name for each in later for name in each.supports]
-            files[stages.KCONFIG] = stages.kconfig(symbols, ruled_out)
+            needs = [f"!{name}" for each in later for name in each.supports]
+            needs += ["BROKEN" for each in patches[count:] if each.completes]
+            files[stages.KCONFIG] = stages.kconfig(symbols, needs)
         yield files
 
 

@@ -95,8 +95,8 @@ def _plan(tree: Tree, harness: bool) -> Plan:
         raise SlobError(
             f"patches.toml gives {tree.line} no patch named {', '.join(sorted(strays))}"
         )
-    answers = {e.condition: e.condition.holds(tree.read) for e in every_edit if e.condition}
-    fitting = [edit for edit in every_edit if not edit.condition or answers[edit.condition]]
+    answers = {each: each.holds(tree.read) for edit in every_edit for each in edit.conditions}
+    fitting = [edit for edit in every_edit if all(answers[each] for each in edit.conditions)]
     lean = patches.for_line(tree.line, harness=False)
     whole, bare = _edits_of(series, fitting), _edits_of(lean, fitting)
     with_harness, without_harness = list(patches.our_files(series)), list(patches.our_files(lean))

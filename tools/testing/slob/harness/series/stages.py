@@ -10,6 +10,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import cache
 
 from ..base.errors import SlobError
 from ..base.paths import ROOT
@@ -28,14 +29,14 @@ def kconfig_entries() -> dict[str, str]:
     return {entry.split()[1]: entry.rstrip("\n") for entry in entries[1:]}
 
 
-def kconfig(symbols: list[str], ruled_out: list[str]) -> bytes:
-    """The entries of `symbols`. The first, which selects the allocator, excludes `ruled_out`."""
+def kconfig(symbols: list[str], needs: list[str]) -> bytes:
+    """The entries of `symbols`. The first, which selects the allocator, depends on `needs`."""
     entries = kconfig_entries()
     if unknown := [name for name in symbols if name not in entries]:
         raise SlobError(f"init/Kconfig has no entry {unknown[0]}")
     text = "\n\n".join(["# SPDX-License-Identifier: GPL-2.0", *map(entries.__getitem__, symbols)])
-    exclusions = "".join(f"\tdepends on !{name}\n" for name in ruled_out)
-    return (text.replace("\thelp\n", exclusions + "\thelp\n", 1) + "\n").encode()
+    dependencies = "".join(f"\tdepends on {each}\n" for each in needs)
+    return (text.replace("\thelp\n", dependencies + "\thelp\n", 1) + "\n").encode()
 
 
 def _condition(line: str, word: str, expression: str, undefined: Set[str]) -> bool | str:
@@ -85,6 +86,17 @@ def _without_blocks(text: str, undefined: Set[str]) -> Iterator[str]:
             yield line
 
 
+@cache
+def _words(content: bytes) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", content.decode()))
+
+
+@cache
+def _without_macros(content: bytes, undefined: frozenset[str]) -> str:
+    """Most patches bring no macro that a file has, so most calls are repeats."""
+    return "".join(_without_blocks(content.decode(), undefined))
+
+
 def earlier_form(path: str, content: bytes, undefined: Set[str], absent: Set[str]) -> bytes:
     """`content` while the macros `undefined` and the files `absent` have yet to come."""
 
@@ -94,6 +106,7 @@ def earlier_form(path: str, content: bytes, undefined: Set[str], absent: Set[str
         return "" if option in undefined or included in absent else line[0]
 
     text = content.decode()
-    kept = "".join(_without_blocks(text, undefined)) if path.endswith((".c", ".h")) else text
+    is_c = path.endswith((".c", ".h"))
+    kept = _without_macros(content, _words(content).intersection(undefined)) if is_c else text
     kept = OPTION_OR_INCLUDE.sub(unless_early, kept)
     return content if kept == text else (re.sub(r"\n{3,}", "\n\n", kept).rstrip() + "\n").encode()

@@ -47,5 +47,11 @@ def open_tree(path: Path, shown_as: str = "") -> Tree:
     line, version = ".".join(numbers[:2]), ".".join(numbers)
     if line not in SUPPORTED_LINES:
         supported = in_words((f"{name}.y" for name in SUPPORTED_LINES), "and")
-        raise SlobError(f"{shown_as} is Linux {version}, and only {supported} are supported")
+        newest = max(tuple(map(int, name.split("."))) for name in SUPPORTED_LINES)
+        reason = ""
+        if tuple(map(int, numbers[:2])) > newest:
+            reason = ". A newer kernel may ask more of its allocator than this release knows of"
+        raise SlobError(
+            f"{shown_as} is Linux {version}, and only {supported} are supported{reason}"
+        )
     return Tree(path.resolve(), line, version)

@@ -194,6 +194,21 @@ static void report_says_who_allocated_and_who_freed(void)
 }
 CASE(report_says_who_allocated_and_who_freed)
 
+static void stack_depot_wakes_kswapd_only_if_the_caller_would(void)
+{
+	struct kmem_cache *s = debugged(SLAB_STORE_USER);
+	void *object = kmem_cache_alloc_noprof(s, GFP_KERNEL);
+
+	CHECK(stack_depot_may_wake_kswapd);
+	kmem_cache_free(s, object);
+	CHECK(!stack_depot_may_wake_kswapd);
+
+	object = kmem_cache_alloc_noprof(s, __GFP_NOWARN);
+	CHECK(!stack_depot_may_wake_kswapd);
+	kmem_cache_free(s, object);
+}
+CASE(stack_depot_wakes_kswapd_only_if_the_caller_would)
+
 static unsigned int occurrences(const char *text, const char *word)
 {
 	unsigned int count = 0;

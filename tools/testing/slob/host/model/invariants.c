@@ -45,7 +45,7 @@ static void check_slab(const struct shadow *shadow)
 	CHECK_EQ(slob_slots(desc), shadow->nr_slots);
 	CHECK(slob_first_slot(desc) == shadow->first);
 	CHECK_EQ(desc->inuse, shadow->nr_live + (bin ? SLOB_LENT + bin->count : 0));
-	CHECK_EQ(!!slab_test_pfmemalloc(shadow->page), shadow->page->from_reserves);
+	CHECK_EQ(!!slob_from_reserves(page_slab(shadow->page)), shadow->page->from_reserves);
 	if (bin) {
 		CHECK_EQ(fresh, 0);
 		CHECK_EQ(bin->count, check_freelist(shadow, bin->freelist) + bin->fresh);

@@ -11,23 +11,23 @@ bool model_refuses_vectors;
 static LIST_HEAD(vectors);
 
 /* The page log leaves this nested call out, so the outer one is judged as usual. */
-void *kcalloc_node(size_t count, size_t size, gfp_t gfp, int node)
+void *kmalloc_node(size_t size, gfp_t gfp, int node)
 {
 	struct page_log outer = page_log;
 	void *vector;
 
 	CHECK_EQ(gfp & (__GFP_ACCOUNT | __GFP_RECLAIMABLE | GFP_DMA | __GFP_NOFAIL), 0);
-	CHECK(gfp & __GFP_NO_OBJ_EXT);
+	CHECK((gfp & __GFP_NO_OBJ_EXT) && (gfp & __GFP_ZERO));
 	if (model_refuses_vectors)
 		return NULL;
 
-	vector = __kmalloc_node_noprof(count * size, gfp | __GFP_ZERO, node);
+	vector = __kmalloc_node_noprof(size, gfp, node);
 	outer.held = page_log.held;
 	outer.frees = page_log.frees;
 	outer.credited = page_log.credited;
 	page_log = outer;
 	if (vector) {
-		shadow_pin(vector, count * size);
+		shadow_pin(vector, size);
 		list_add(&slot_of(vector)->link, &vectors);
 	}
 	return vector;

@@ -65,6 +65,7 @@ typedef int atomic_t;
 #define min_t(type, a, b)	min((type)(a), (type)(b))
 #define max_t(type, a, b)	max((type)(a), (type)(b))
 #define container_of(p, type, member) ((type *)((char *)(p) - offsetof(type, member)))
+#define typeof_member(type, member)	typeof(((type *)0)->member)
 #define BUILD_BUG_ON(bad)	static_assert(!(bad), #bad)
 #define ror64(x, bits)		((u64)(x) >> (bits) | (u64)(x) << (64 - (bits)))
 #define reciprocal_scale(x, n)	((u32)((u64)(u32)(x) * (n) >> 32))
@@ -83,7 +84,7 @@ struct reciprocal_value {
 
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
-#define cmpxchg			__sync_val_compare_and_swap
+#define cmpxchg(...)		({ __sync_val_compare_and_swap(__VA_ARGS__); })
 
 #ifdef __SANITIZE_THREAD__
 const char *__tsan_default_options(void);

@@ -8,6 +8,13 @@
 /* The probes of mm/slob/compat.h that hold for 6.12. */
 #define alloc_hooks(call)	(call)
 #define SLAB_ALLOCATOR_CHARGES_LATE
+#define SLAB_BULK_RETURNS_COUNT
+#define SLAB_CORRUPTION_LACKS_ADDRESS
+#define SLAB_LARGE_KMALLOC_HAS_NO_TYPE
+#define SLAB_OBJ_EXTS_ARE_ARRAYS
+#define SLAB_OBJ_EXT_IS_FIXED
+#define SLAB_PAGES_ARE_COUNTED
+#define SLAB_PAGE_CALLS_ARE_INTERNAL
 
 typedef unsigned int __bitwise slab_flags_t;
 
@@ -44,6 +51,7 @@ typedef unsigned int __bitwise slab_flags_t;
 #include "slob/types.h"
 
 #define folio_slab(f)		((struct slab *)(f))
+#define page_slab(p)		((struct slab *)(p))
 #define slab_folio(s)		((struct folio *)(s))
 #define slab_page(s)		((struct page *)(s))
 #define slab_address(s)		(slab_page(s)->address)
@@ -51,9 +59,6 @@ typedef unsigned int __bitwise slab_flags_t;
 #define slab_size(s)		folio_size(slab_folio(s))
 #define slab_nid(s)		(slab_page(s)->zone->nid)
 #define slab_pgdat(s)		(&nodes[slab_nid(s)])
-#define slab_test_pfmemalloc(s)	(slab_page(s)->flags & PAGE_ACTIVE)
-#define slab_set_pfmemalloc(s)	(slab_page(s)->flags |= PAGE_ACTIVE)
-#define __slab_clear_pfmemalloc(s) (slab_page(s)->flags &= ~PAGE_ACTIVE)
 
 #include "slob/index.h"
 

@@ -9,7 +9,7 @@
 static struct task_struct task = { .pid = 1, .caller = 1 };
 struct task_struct *const current = &task;
 unsigned long jiffies;
-bool stack_depot_ready;
+bool stack_depot_ready, stack_depot_may_wake_kswapd;
 
 unsigned int stack_trace_save(unsigned long *frames, unsigned int room, unsigned int skip)
 {
@@ -20,7 +20,8 @@ unsigned int stack_trace_save(unsigned long *frames, unsigned int room, unsigned
 depot_stack_handle_t stack_depot_save(unsigned long *frames, unsigned int depth, gfp_t gfp)
 {
 	CHECK(stack_depot_ready && host_no_lock_held());
-	CHECK_EQ(gfp & (__GFP_DIRECT_RECLAIM | __GFP_KSWAPD_RECLAIM), 0);
+	CHECK_EQ(gfp & __GFP_DIRECT_RECLAIM, 0);
+	stack_depot_may_wake_kswapd = gfp & __GFP_KSWAPD_RECLAIM;
 	return frames[0];
 }
 

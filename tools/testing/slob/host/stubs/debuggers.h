@@ -6,6 +6,7 @@
 #ifndef HOST_DEBUGGERS_H
 #define HOST_DEBUGGERS_H
 
+#define in_nmi()			false
 #define is_kfence_address(...)		false
 #define kfence_free(...)		false
 #define kfence_object_start(...)	NULL
@@ -32,7 +33,7 @@ struct kasan_cache {};
 
 void kasan_poison_slab(void *slab);
 void *kasan_init_slab_obj(void *s, void *object);
-void kasan_record_aux_stack_noalloc(void *object);
+void kasan_mark_rcu_free_pending(void *object);
 void *kmalloc(size_t size, gfp_t gfp);
 #endif
 
@@ -57,7 +58,7 @@ struct task_struct {
 
 extern struct task_struct *const current;
 extern unsigned long jiffies;
-extern bool stack_depot_ready;
+extern bool stack_depot_ready, stack_depot_may_wake_kswapd;
 
 #define REPEAT_BYTE(byte)		(~0UL / 0xff * (byte))
 #define depot_stack_handle_t		u32

@@ -24,5 +24,8 @@
 #include "debuggers.h"
 #include "common.h"
 #include "memcg.h"
+#ifdef CONFIG_SLOB_EXTENDED_API
+#include "extended_api.h"
+#endif
 
 #endif

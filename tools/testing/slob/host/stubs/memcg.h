@@ -36,7 +36,7 @@ int __memcg_kmem_charge_page(struct page *page, gfp_t gfp, int order);
 
 /* The allocator provides the first, and the model the second. */
 int alloc_slab_obj_exts(struct slab *slab, struct kmem_cache *s, gfp_t gfp, bool new_slab);
-void *kcalloc_node(size_t count, size_t size, gfp_t gfp, int node);
+void *kmalloc_node(size_t size, gfp_t gfp, int node);
 #else
 #define mem_cgroup_kmem_disabled()	true
 #endif

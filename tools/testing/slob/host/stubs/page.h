@@ -18,7 +18,10 @@
 struct page {
 	/* What struct slab overlays. */
 	unsigned long flags;
-	unsigned long compound_head;
+	union {
+		unsigned long compound_head;
+		unsigned long lru;
+	};
 	unsigned long lru_prev;
 	void *mapping;
 	unsigned long index;
@@ -92,7 +95,9 @@ struct page *pfn_to_online_page(unsigned long pfn);
 #define folio_order(f)			((f)->page.order)
 #define folio_test_slab(f)		((f)->page.page_type == PAGE_TYPE_SLAB)
 #define folio_size(f)			(PAGE_SIZE << (f)->page.order)
-#define folio_put(f)			__free_pages(&(f)->page, (f)->page.order)
+#define folio_test_active(f)		((f)->page.flags & PAGE_ACTIVE)
+#define folio_set_active(f)		((f)->page.flags |= PAGE_ACTIVE)
+#define __folio_clear_active(f)		((f)->page.flags &= ~PAGE_ACTIVE)
 #define page_is_pfmemalloc(p)		((p)->compound_head & PAGE_PFMEMALLOC)
 #define __folio_clear_slab(f)		((f)->page.page_type = 0)
 #define lruvec_stat_mod_folio(f, item, bytes) \

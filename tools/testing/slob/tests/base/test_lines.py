@@ -26,7 +26,7 @@ def test_exactly_the_first_line_is_the_default():
 
 @pytest.mark.parametrize("line", LINES.values(), ids=LINES)
 def test_a_line_names_only_what_exists(line):
-    assert set(line.patches) <= {patch.name for patch in PATCHES if patch.preparatory}
+    assert set(line.patches) <= {patch.name for patch in PATCHES if patch.optional}
     assert set(line.rivals) <= set(allocators.BY_NAME) - {allocators.OURS}
     assert {*line.profiles, *line.rt_profiles} <= set(machines.profile_names())
 

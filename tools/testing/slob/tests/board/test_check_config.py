@@ -42,11 +42,13 @@ VERDICTS = [
     ("SLOB_SEGREGATED SLUB=y SLUB_TINY=y", "6.12.11", 1, "gives SLUB_TINY.\nSet CONFIG"),
     ("SLUB=y", "6.12.11", 1, "the series is not in that tree"),
     (f"{OURS} COMPILE_TEST=y", None, 1, "CONFIG_COMPILE_TEST=y hides"),
-    (OURS, "6.6.30", 1, "not 6.6"),
+    (OURS, "6.6.30", 0, "Selected: "),
+    (OURS, "7.3.8", 0, "Selected: "),
+    (OURS, "5.15.3", 1, "not 5.15"),
     ("SLOB=y", "6.12.11", 1, "gives SLUB."),
     ("SLOB=y", "6.1.141", 1, "gives the old first-fit SLOB."),
-    ("SLOB=y", None, 1, "6.12 drops the line without a word, and then uses SLUB"),
-    ("SLAB=y", None, 1, "gives SLAB on Linux 6.1 and SLUB on 6.12."),
+    ("SLOB=y", None, 1, "6.6 drops the line without a word, and then uses SLUB"),
+    ("SLAB=y", None, 1, "gives SLAB on Linux 6.6 or 6.1 and SLUB on 6.12, 7.3"),
     ("SLUB=y SLUB_TINY=y", "6.1.141", 1, "gives SLUB."),
 ]
 

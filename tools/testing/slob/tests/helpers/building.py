@@ -3,19 +3,13 @@
 
 import re
 
-import pytest
-
 from harness.base import kconfig, process
-from harness.base.lines import DEFAULT_LINE, SUPPORTED_LINES
+from harness.base.lines import DEFAULT_LINE
 from harness.kernel import allocators, build, machines
 from kernels import debian_source
 
 I386 = machines.load_arch("i386")
 OURS = allocators.BY_NAME[allocators.OURS]
-USUAL_FOR_THE_DEFAULT_LINE = [
-    pytest.param(line, marks=() if line == DEFAULT_LINE else pytest.mark.full)
-    for line in SUPPORTED_LINES
-]
 
 
 def enabled(names):

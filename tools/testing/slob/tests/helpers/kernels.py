@@ -9,6 +9,7 @@ import pytest
 
 import kunit_log
 import skips
+from harness.base.lines import DEFAULT_LINE, LINES
 from harness.base.paths import TOOLS
 from harness.guest import initramfs, qemu
 from harness.kernel import allocators, build, machines, source
@@ -22,6 +23,19 @@ KASAN_NODES = (Node(1, 256), Node(1, 256), Node(1, 0))
 TIMEOUT = 900
 BOOT_LINE = "SLOB: segregated freelists"
 WITHOUT_SUITES = "kunit.enable=0 initcall_blacklist=test_meminit_init"
+
+# The long-lived lines that Debian has a source of, and the short-lived ones between them.
+LINES_BETWEEN = sorted({name for line in LINES.values() for name in line.serves})
+TESTED_LINES = [
+    name for name, line in LINES.items() if line.debian != "none" and name not in LINES_BETWEEN
+]
+
+USUAL_FOR_THE_DEFAULT_LINE = [
+    pytest.param(line, marks=() if line == DEFAULT_LINE else pytest.mark.full)
+    for line in TESTED_LINES
+]
+# For a test of the fixture "linux" that the usual run should give the other lines too.
+on_every_line = pytest.mark.parametrize("linux", TESTED_LINES, indirect=True)
 
 debian_source = cache(source.from_debian)
 
@@ -112,11 +126,15 @@ WITH_USAGE = OUR_SUITES + "CONFIG_SLOB_USAGE=y\n"
 WITH_DEBUG = OUR_SUITES + "CONFIG_SLOB_DEBUG=y\n"
 # These turn shared pages off, so the RT kernel is linked with and without them.
 HARDENED = WITH_DEBUG + "CONFIG_SLAB_FREELIST_HARDENED=y\nCONFIG_SLAB_FREELIST_RANDOM=y\n"
+BATCHED = WITH_DEBUG + "CONFIG_SLOB_KFREE_RCU_BATCHED=y\n"
 NUMA = "smp numa topology kunit lockdep"
 RT = f"{NUMA} rt faults hotplug stress guards checked-rt lean test-guest twin"
 # For the soak. KASAN turns merging and sharing off, and is too slow to get through many rounds.
 SMP = f"{NUMA} faults hotplug stress lean test-guest"
-KASAN = f"{NUMA} faults hotplug stress kasan profiling checked-kasan lean test-guest twin"
+KASAN = f"{NUMA} faults hotplug stress kasan profiling lean test-guest twin"
+KASAN_RANDOM = f"{KASAN} random-caches"
+KASAN_6_12 = f"{KASAN_RANDOM} checked-kasan"
+KASAN_PARTITIONED = f"{KASAN} partitions"
 # With lockdep, one boot in seven hangs in an RCU self-test that needs ktimers before it exists.
 RT_6_1 = "smp rt kunit atomic-sleep lean test-guest"
 KASAN_6_1 = "smp kunit faults stress guards kasan lean test-guest"
@@ -132,7 +150,7 @@ GUESTS = {
     "6.12-rt-hardened": Guest("6.12", "x86_64", RT, THREE_NODES, extra_options=HARDENED),
     "6.12-rt-slub": Guest("6.12", "x86_64", RT, THREE_NODES, "slub-debug"),
     "6.12-smp": Guest("6.12", "x86_64", SMP, THREE_NODES, extra_options=OUR_SUITES),
-    "6.12-kasan": Guest("6.12", "x86_64", KASAN, KASAN_NODES, extra_options=WITH_DEBUG),
+    "6.12-kasan": Guest("6.12", "x86_64", KASAN_6_12, KASAN_NODES, extra_options=WITH_DEBUG),
     "6.1-kasan": Guest("6.1", "x86_64", KASAN_6_1, (Node(2, 512),), extra_options=HARDENED),
     "6.1-i386": Guest("6.1", "i386", "kunit", SMALL, extra_options=WITH_USAGE),
     "6.12-i386": Guest("6.12", "i386", "kunit", SMALL, extra_options=NO_SLABINFO),
@@ -140,13 +158,22 @@ GUESTS = {
     "6.1-numa": Guest("6.1", "x86_64", NUMA, THREE_NODES, extra_options=OUR_SUITES),
     "6.1-rt": Guest("6.1-rt", "x86_64", RT_6_1, (Node(2, 256),), extra_options=OUR_SUITES),
     "6.1-i386-slub": Guest("6.1", "i386", "kunit", SMALL, "slub"),
+    "6.18-i386": Guest("6.18", "i386", "kunit", SMALL, extra_options=OUR_SUITES),
+    "6.18-i386-slub": Guest("6.18", "i386", "kunit", SMALL, "slub"),
+    "6.18-rt": Guest("6.18", "x86_64", RT, THREE_NODES, extra_options=WITH_DEBUG),
+    "6.18-kasan": Guest("6.18", "x86_64", KASAN_RANDOM, KASAN_NODES, extra_options=WITH_DEBUG),
+    "7.3-i386": Guest("7.3", "i386", "kunit", SMALL, extra_options=WITH_DEBUG),
+    "7.3-rt": Guest("7.3", "x86_64", RT, THREE_NODES, extra_options=BATCHED),
+    "7.3-rt-hardened": Guest("7.3", "x86_64", RT, THREE_NODES, extra_options=HARDENED),
+    "7.3-rt-slub": Guest("7.3", "x86_64", RT, THREE_NODES, "slub-debug"),
+    "7.3-kasan": Guest("7.3", "x86_64", KASAN_PARTITIONED, KASAN_NODES, extra_options=WITH_DEBUG),
     "6.12-nommu": nommu("6.12"),
     "6.1-nommu": nommu("6.1"),
 }
 # The one kernel that the usual run builds.
 USUAL = "6.12-rt"
-# For each line but the default, the smallest kernel that runs KUnit.
-SMALLEST = {"6.1": "6.1-i386"}
+# For each tested line but the default, the smallest kernel that runs KUnit.
+SMALLEST = {"6.1": "6.1-i386", "6.18": "6.18-i386", "7.3": "7.3-i386"}
 
 
 def named(*names):

@@ -11,10 +11,13 @@ from harness.base.paths import TOOLS
 SKIPS = tomllib.loads((TOOLS / "tests/helpers/skips.toml").read_text())
 # The suites that need an option besides that of their kind.
 EXTRA_OPTION = {"slab_contract_memcg": "MEMCG", "slob_percpu": "SLOB_PERCPU"}
+# The suites and cases that only a kernel with kmalloc_nolock() and its companions has.
+SINCE_6_18 = re.compile(r"nolock|sheaf|^slab_contract_realloc\.")
 END_SHARING = {
     "SLAB_FREELIST_HARDENED",
     "SLAB_FREELIST_RANDOM",
     "RANDOM_KMALLOC_CACHES",
+    "KMALLOC_PARTITION_CACHES",
     "MEM_ALLOC_PROFILING",
 }
 
@@ -30,7 +33,12 @@ def predict(config, nodes, cmdline):
         for suite, cases in skip["cases"].items()
         if is_built(suite, options)
         for case in cases
+        if version_of(config) >= (6, 18) or not SINCE_6_18.search(f"{suite}.{case}")
     }
+
+
+def version_of(config):
+    return tuple(map(int, re.search(r"(?m)^# Linux/\S+ (\d+)\.(\d+)", config).groups()))
 
 
 def is_built(suite, options):
@@ -58,8 +66,7 @@ def debug_letters(options, cmdline):
 
 def conditions(config, options, nodes, cmdline):
     """Whether each condition of skips.toml holds."""
-    version = re.search(r"^# Linux/\S+ (\d+)\.(\d+)", config, re.MULTILINE)
-    before_6_12 = (int(version[1]), int(version[2])) < (6, 12)
+    before_6_12 = version_of(config) < (6, 12)
     ours, kasan = "SLOB_SEGREGATED" in options, "KASAN" in options
 
     # A case runs on the first CPU, and every guest has memory on that CPU's node.
@@ -97,7 +104,11 @@ def conditions(config, options, nodes, cmdline):
         "slub_tiny": "SLUB_TINY" in options,
         "slub_rcu_debug": "SLUB_RCU_DEBUG" in options,
         "before_6_12": before_6_12,
-        "slub_before_6_12": before_6_12 and not ours,
+        "before_7_1": version_of(config) < (7, 1),
+        "before_7_3": version_of(config) < (7, 3),
+        "slub_before_6_6": version_of(config) < (6, 6) and not ours,
+        "no_mmu": "MMU" not in options,
+        "not_x86": "X86" not in options,
         "kasan": kasan,
         "debugged_kmalloc": kasan or letters,
         "debugged_kmalloc_before_6_12": (kasan or letters) and before_6_12,
@@ -109,6 +120,7 @@ def conditions(config, options, nodes, cmdline):
         "sharing": sharing,
         "no_sharing": not sharing,
         "hardened_usercopy": "HARDENED_USERCOPY" in options,
-        "no_user_windows": "HARDENED_USERCOPY" not in options and (ours or not before_6_12),
+        "no_user_windows": "HARDENED_USERCOPY" not in options
+        and (ours or version_of(config) >= (6, 6)),
         "unaccounted_memcg": "MEMCG" in options and unaccounted,
     }

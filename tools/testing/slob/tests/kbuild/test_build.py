@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from building import I386, OURS, USUAL_FOR_THE_DEFAULT_LINE, enabled
+from building import I386, OURS, enabled
 from harness.base import kconfig, process
 from harness.base.paths import ROOT
 from harness.base.progress import step
@@ -15,15 +15,15 @@ from harness.kernel.source import build_environment
 
 # What a config needs before Kconfig offers the unsupported options.
 GROUNDWORK = "SYSFS DEBUG_KERNEL"
-# Which ones a line has on x86_64 with gcc. The others need arm64 or clang.
-UNSUPPORTED_IN = {"6.12": ["KCSAN"], "6.1": ["KCSAN", "DEBUG_SLAB"]}
+# Which ones a line has on x86_64 with gcc, if more than KCSAN. The others need arm64 or clang.
+UNSUPPORTED_IN = {"6.1": ["KCSAN", "DEBUG_SLAB"]}
 UNSUPPORTED = ["DEBUG_SLAB", "KASAN_HW_TAGS", "KASAN_SW_TAGS", "KCSAN", "KMSAN"]
 
 
 def test_unsupported_options_stop_the_build_by_name(linux, tmp_path):
     with linux.patched() as tree:
         space = build.Workspace(tree, tmp_path, machines.load_arch("x86_64"))
-        options = UNSUPPORTED_IN[linux.tree.line]
+        options = UNSUPPORTED_IN.get(linux.tree.line, ["KCSAN"])
         space.configure(enabled(f"64BIT {GROUNDWORK} {' '.join(options)}") + OURS.config)
         status, output = process.attempt(space.command("prepare"), env=build_environment())
     assert status != 0
@@ -46,6 +46,7 @@ def test_the_symbol_wins_wherever_it_stands_in_a_config(linux, tmp_path):
         build.Workspace(tree, tmp_path, I386).make("olddefconfig")
     config = kconfig.parse((tmp_path / ".config").read_text())
     chosen = {name for name, value in config.items() if re.match("SL[AOU]B", name) and value == "y"}
+    chosen -= {"SLOB_EXTENDED_API"}
     assert chosen == {"SLOB_SEGREGATED", "SLOB_SHARING", "SLOB_SLABINFO", "SLAB_MERGE_DEFAULT"}
 
 
@@ -73,7 +74,6 @@ def test_the_other_allocators_code_is_unchanged(linux, tmp_path):
             assert same, rival.label
 
 
-@pytest.mark.parametrize("linux", USUAL_FOR_THE_DEFAULT_LINE, indirect=True)
 def test_sphinx_has_no_warning_for_our_pages(linux, tmp_path):
     with linux.patched() as tree, step("building Documentation/mm"):
         command = ["make", "-C", tree, f"O={tmp_path}", "SPHINXDIRS=mm", "htmldocs"]

@@ -8,21 +8,26 @@ from functools import cache
 import pytest
 
 from building import compile_ours, enabled, missing_symbols
-from harness.base.lines import SUPPORTED_LINES
 from harness.base.paths import ROOT
 from harness.base.progress import step
 from harness.kernel import build
-from kernels import GUESTS, SMALLEST, USUAL
+from kernels import GUESTS, TESTED_LINES, USUAL
 
 HARDENING = "SLAB_FREELIST_HARDENED SLAB_FREELIST_RANDOM"
-# Line -> guest -> options to add. The first of each has shared pages, and the second has none.
+# Line -> guest -> options to add. Between them they have every file, with sharing and without.
 CONFIGS = {
-    "6.12": {"6.12-rt": "", "6.12-kasan": f"{HARDENING} SLOB_USAGE"},
+    "6.12": {"6.12-rt": ""},
     "6.1": {"6.1-i386": "SLOB_RECORD", "6.1-kasan": ""},
+    "6.18": {"6.18-kasan": f"{HARDENING} SLOB_USAGE"},
+    "7.3": {"7.3-i386": ""},
 }
-# A later boot of these reuses the objects. Only --full compiles the suites for the others.
-WITH_SUITES = {USUAL, *SMALLEST.values()}
-EVERY_CONFIG = [each for line in SUPPORTED_LINES for each in CONFIGS[line].items()]
+EVERY_CONFIG = [each for line in TESTED_LINES for each in CONFIGS[line].items()]
+SPARSE = {
+    # On this line, sparse misses that a successful bit_spin_trylock() takes the lock.
+    "6.18": ["C=2", "CF=-Wno-context"],
+    # Its Makefile wants a newer sparse than Debian 12 has.
+    "7.3": [],
+}
 
 
 @cache
@@ -30,9 +35,10 @@ def compiled(name, options):
     """The allocator's objects, the complaints about our files, and the missing symbols."""
     guest = replace(GUESTS[name], extra_options=GUESTS[name].extra_options + enabled(options))
     with build.workspace(guest.recipe) as space, step(f"compiling our files for {name}"):
-        objects, output = compile_ours(space, "C=2")
+        objects, output = compile_ours(space, *SPARSE.get(guest.line, ["C=2"]))
         suites = []
-        if name in WITH_SUITES:
+        # The boots reuse these objects, and compile the suites for the other lines.
+        if name == USUAL:
             output += space.make("mm/slob_kunit/")
             suites = ["--whole-archive", "mm/slob_kunit/built-in.a"]
         missing = missing_symbols(space, [*objects, *suites])

@@ -33,6 +33,7 @@ BROUGHT = {
 NOT_CARRIED_ON = ("sharing", "hardened", "random", "kasan")
 FOR_EVERY_PATCH = enabled("PRINTK PROC_FS SYSFS KUNIT EXPERT SMP CGROUPS")
 READY_FOR_NUMA = enabled("X86_BIGSMP HIGHMEM64G") + kconfig.render({"NOHIGHMEM": "n", "NUMA": "n"})
+WIDE = enabled("64BIT") + kconfig.render({"NUMA": "n"})
 
 
 def offered_with_ours(space, options, names):
@@ -56,6 +57,9 @@ def test_each_patch_builds(linux, tmp_path):
     asking.objects.mkdir()
     plan = plan_for(linux.tree)
     previous, options = plan.original, FOR_EVERY_PATCH
+    selectable = [each for each, _ in plan.steps if each.completes or each.name == "allocator"][-1]
+    # Newer lines have no NUMA on i386.
+    narrow_numa = b"config X86_BIGSMP" in linux.tree.read("arch/x86/Kconfig")
     assert set(BROUGHT) <= {patch.name for patch, _ in plan.steps}
 
     for patch, files in plan.steps:
@@ -64,10 +68,10 @@ def test_each_patch_builds(linux, tmp_path):
         write_files(tree, {name: files[name] for name in files if files[name] != previous[name]})
         assert not names or offered_with_ours(asking, options, names) == set(names.split())
 
-        wanted = options + (OURS.config if patch.name == "allocator" else enabled(names))
+        wanted = options + (OURS.config if patch is selectable else enabled(names))
         previous, options = files, options if patch.name in NOT_CARRIED_ON else wanted
-        space = wide if patch.name == "kasan" else small
-        space.configure((enabled("64BIT") if space is wide else READY_FOR_NUMA) + wanted)
+        space = small if narrow_numa and patch.name != "kasan" else wide
+        space.configure((READY_FOR_NUMA if space is small else WIDE) + wanted)
         space.make_logged(f"building Linux {linux.tree.version} up to '{patch.name}'", "vmlinux")
         assert "warning:" not in (space.objects / "build.log").read_text()
         if "CONFIG_SLOB_SEGREGATED=y" in wanted:

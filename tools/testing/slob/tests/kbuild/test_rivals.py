@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from building import OURS, USUAL_FOR_THE_DEFAULT_LINE
+from building import OURS
 from harness.base import kconfig
 from harness.kernel import allocators, build, machines
 from harness.measure import hackbench
 from harness.measure.experiment import Experiment
 from harness.measure.rig import Rig
-from kernels import debian_source
+from kernels import USUAL_FOR_THE_DEFAULT_LINE, debian_source
 
 # SLUB selects the second.
 OF_AN_ALLOCATOR = "SL[AOU]B|HAVE_ALIGNED_STRUCT_PAGE"

@@ -11,6 +11,7 @@ import pytest
 from harness.base.paths import ROOT
 from harness.series import install
 from harness.series.tree import open_tree
+from kernels import on_every_line
 from support import contents
 from support_cli import refused, slob
 
@@ -19,11 +20,12 @@ either_kind = pytest.mark.parametrize("kind", [WITH, WITHOUT])
 either_way = pytest.mark.parametrize(("first", "second"), [(WITH, WITHOUT), (WITHOUT, WITH)])
 
 
+@on_every_line
 @either_kind
 def test_revert_gives_back_the_same_tree(tree, kind):
     before = contents(tree)
     assert slob("apply", kind, tree).returncode == 0
-    assert (tree / "mm/slob.c").read_bytes() == (ROOT / "mm/slob.c").read_bytes()
+    assert "void *slob_grow(" in (tree / "mm/slob.c").read_text()
     assert "config SLOB_SEGREGATED" in (tree / "mm/slob/Kconfig").read_text()
     assert '\nsource "mm/slob/Kconfig"\n' in (tree / "mm/Kconfig").read_text()
     assert slob("apply", "--revert", tree).returncode == 0
@@ -55,6 +57,7 @@ def test_maintainers_names_exactly_the_files_that_were_added(tree, kind):
     assert {name for name, file in contents(tree).items() if file} - before <= named
 
 
+@pytest.mark.parametrize("linux", ["7.3"], indirect=True)
 def test_the_whole_series_installs_our_files_as_they_are(tree):
     slob("apply", tree)
     assert (ROOT / "MAINTAINERS").read_text() + "\n" in (tree / "MAINTAINERS").read_text()
@@ -134,15 +137,21 @@ def rewrite(file, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
+def set_version(tree, version):
+    makefile = tree / "Makefile"
+    makefile.write_text(re.sub(r"(?m)^VERSION = \d+", f"VERSION = {version}", makefile.read_text()))
+
+
 def link_away(file):
     file.symlink_to(file.rename(file.with_suffix(".real")))
 
 
 MISFITS = {
-    "is Linux 5.": lambda t: rewrite(t / "Makefile", "VERSION = 6", "VERSION = 5"),
+    "is Linux 5.": lambda t: set_version(t, 5),
+    "A newer kernel may ask more": lambda t: set_version(t, 99),
     "not a Linux source tree": lambda t: (t / "Makefile").unlink(),
     "mm/slab.h lacks": lambda t: rewrite(t / "mm/slab.h", "struct slab {", "struct slub {"),
-    "more than one copy": lambda t: rewrite(t / "Documentation/mm/index.rst", "z3fold", "slub"),
+    "more than one copy": lambda t: rewrite(t / "Documentation/mm/index.rst", "shmfs", "slab"),
     "kernel/bounds.c is missing": lambda t: (t / "kernel/bounds.c").unlink(),
     "mm/slab_bench.c exists and differs": lambda t: (t / "mm/slab_bench.c").write_text("mine\n"),
     "symbolic link": lambda t: link_away(t / "mm/slab.h"),

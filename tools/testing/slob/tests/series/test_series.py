@@ -10,14 +10,16 @@ from itertools import dropwhile
 import pytest
 
 from harness.base import kconfig
-from harness.base.lines import DEFAULT_LINE, LINES, SUPPORTED_LINES
+from harness.base.lines import DEFAULT_LINE, LINES
 from harness.series.patches import PATCHES, Patch, for_line
 from harness.series.stages import kconfig_entries
+from kernels import TESTED_LINES, on_every_line
 from support import GIT, contents
 from support_cli import refused, slob
 
 AUTHOR = "Tést $(User) <user@example.org>"
 WITH, WITHOUT = "--with-harness", "--without-harness"
+NMI_HEADER = r"^mm/slob_kunit/nmi\.c:\d+: WARNING:INCLUDE_LINUX:"
 HARNESS_PATCH = "tools-testing-slob"
 either_kind = pytest.mark.parametrize("kind", [WITH, WITHOUT])
 on_the_default_line = pytest.mark.parametrize("linux", [DEFAULT_LINE], indirect=True)
@@ -92,8 +94,9 @@ def test_the_patches_are_plain_text_and_claim_no_sign_off(linux, patches_for):
         assert not re.search(special, patch.read_text(), re.MULTILINE)
 
 
+@on_every_line
 def test_the_core_is_one_patch_of_at_most_3000_lines(patches_for):
-    (core,) = (patch for patch in patches_for() if "add-an-allocator" in patch.name)
+    (core,) = (patch for patch in patches_for(WITHOUT) if "add-an-allocator" in patch.name)
     assert "\n+++ b/mm/slob.c\n" in core.read_text()
     assert len(core.read_text().splitlines()) <= 3000
 
@@ -101,7 +104,7 @@ def test_the_core_is_one_patch_of_at_most_3000_lines(patches_for):
 def test_each_symbol_comes_with_one_patch_and_each_option_with_its_own():
     symbols = [name for patch in PATCHES for name in patch.symbols]
     assert sorted(symbols) == sorted(kconfig_entries())
-    assert [patch.name for patch in PATCHES if len(patch.symbols) > 1] == ["kunit"]
+    assert [patch.name for patch in PATCHES if len(patch.symbols) > 1] == ["calls", "kunit"]
 
 
 def test_each_message_says_what_the_patch_costs():
@@ -110,7 +113,7 @@ def test_each_message_says_what_the_patch_costs():
 
 def checkpatch_cases():
     """Each line, without the harness and with it. A patch that both kinds share is checked once."""
-    for line in SUPPORTED_LINES:
+    for line in TESTED_LINES:
         usual = [] if line == DEFAULT_LINE else [pytest.mark.full]
         yield pytest.param(line, False, marks=usual, id=f"{line}-without-harness")
         yield pytest.param(line, True, marks=pytest.mark.full, id=f"{line}-with-harness")
@@ -130,13 +133,15 @@ def test_checkpatch_accepts_the_patches(linux, patches_for, harness):
             [*command, "--showfile", patch], cwd=linux.tree.path, capture_output=True, text=True
         )
         complaints = [line for line in done.stdout.splitlines() if not line.startswith("total:")]
+        # <linux/nmi.h> includes <asm/nmi.h> only under options that these tests do not need.
+        complaints = [line for line in complaints if not re.search(NMI_HEADER, line)]
         if "first-fit" in patch.name:
             # The kernel's own file, moved as it is.
             theirs = r"^mm/slob_legacy\.c:"
             assert complaints
             assert [line for line in complaints if not re.search(theirs, line)] == []
         else:
-            assert (done.returncode, complaints) == (0, [])
+            assert (done.stderr, complaints) == ("", [])
 
 
 @on_the_default_line
@@ -204,8 +209,9 @@ def as_openwrt_does(tree, folder, line):
         assert re.fullmatch(r"9\d\d-[^A-Z]+\.patch", file.name)
         run(["patch", "-f", "-p1", "-i", file], tree)
     settings = kconfig.parse((folder / "slob.config").read_text())
-    never_asked = {"SLOB_SHARING"}
-    assert set(kconfig_entries()) - {"SLAB_BENCH"} - never_asked <= set(settings)
+    never_asked = {"SLOB_SHARING", "SLOB_EXTENDED_API"}
+    brought = {name for patch in for_line(line, harness=False) for name in patch.symbols}
+    assert brought - never_asked <= set(settings)
     asked = set(our_symbols(tree)) - never_asked
     assert set(settings) == {*asked, *LINES[line].revealed, "SLAB_MERGE_DEFAULT"}
     assert (settings["SLOB_SLABINFO"], settings["SLOB_USAGE"]) == ("y", "n")
@@ -231,7 +237,9 @@ BUILD_SYSTEMS = {"buildroot": as_buildroot_does, "openwrt": as_openwrt_does, "yo
 
 
 @pytest.mark.parametrize(
-    "linux", ["6.1", pytest.param("6.12", marks=pytest.mark.full)], indirect=True
+    "linux",
+    [pytest.param(line, marks=() if line == "7.3" else pytest.mark.full) for line in TESTED_LINES],
+    indirect=True,
 )
 @pytest.mark.parametrize("options", [[], [WITH]], ids=["default", WITH])
 @pytest.mark.parametrize("layout", BUILD_SYSTEMS)

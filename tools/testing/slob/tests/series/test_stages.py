@@ -66,3 +66,17 @@ def test_the_makefile_names_exactly_the_files_that_each_patch_leaves():
         objects = re.findall(r" (\S+)\.o\b", files["mm/slob/Makefile"].decode())
         sources = {name for name in files if re.fullmatch(r"mm/slob/.*\.c", name)}
         assert {f"mm/slob/{stem}.c" for stem in objects} == sources
+
+
+def test_a_line_that_needs_the_newer_calls_cannot_select_the_allocator_before_them():
+    series = patches.for_line("7.3", harness=False)
+    after = dict(zip((patch.name for patch in series), patches.our_files(series), strict=True))
+    assert b"\tdepends on BROKEN\n" in after["allocator"][stages.KCONFIG]
+    assert b"BROKEN" not in after["calls"][stages.KCONFIG]
+
+
+def test_a_line_without_the_newer_calls_gets_none_of_their_code():
+    files = list(patches.our_files(patches.for_line(DEFAULT_LINE, harness=False)))[-1]
+    ours = [name for name in files if patches.ALLOCATOR_FILE.fullmatch(name)]
+    assert "mm/slob/slob.h" in ours
+    assert [name for name in ours if b"SLOB_EXTENDED_API" in files[name]] == []

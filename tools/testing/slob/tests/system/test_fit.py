@@ -9,11 +9,10 @@ import pytest
 from building import I386, OURS, compile_ours, enabled, missing_symbols
 from harness.base import kconfig, process
 from harness.base.errors import SlobError
-from harness.base.lines import SUPPORTED_LINES
 from harness.kernel import build, releases, source
 from harness.series import layouts
 from harness.series.plan import plan_for
-from kernels import OUR_SUITES, SMALL, Guest
+from kernels import LINES_BETWEEN, OUR_SUITES, SMALL, TESTED_LINES, Guest
 from support_cli import slob
 
 pytestmark = pytest.mark.full
@@ -55,7 +54,7 @@ def check_release(release, folder):
     assert "removed from" in slob("apply", "--revert", tree).stdout
 
 
-@pytest.mark.parametrize("line", SUPPORTED_LINES)
+@pytest.mark.parametrize("line", [*TESTED_LINES, *LINES_BETWEEN])
 def test_the_series_fits_every_point_release_that_debian_offers(line, tmp_path):
     offered = releases.offered(line)
     assert len(offered) > 1

@@ -3,8 +3,8 @@
 
 import pytest
 
-from harness.base.lines import DEFAULT_LINE, SUPPORTED_LINES
-from kernels import GUESTS, SMALLEST, named
+from harness.base.lines import DEFAULT_LINE
+from kernels import GUESTS, SMALLEST, TESTED_LINES, named
 
 BOOT_OPTIONS = [
     "",
@@ -21,6 +21,6 @@ def test_kunit(guest, options, tmp_path):
 
 
 @pytest.mark.other_lines
-@pytest.mark.parametrize("line", [line for line in SUPPORTED_LINES if line != DEFAULT_LINE])
+@pytest.mark.parametrize("line", [line for line in TESTED_LINES if line != DEFAULT_LINE])
 def test_kunit_on_the_smallest_kernel_of_another_line(line, tmp_path):
     GUESTS[SMALLEST[line]].check_kunit(tmp_path, "")

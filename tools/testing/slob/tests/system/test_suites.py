@@ -22,9 +22,11 @@ SUITES = {
     "6.12-rt": (kfence, kmem, stress_ng, rcuscale),
     "6.12-kasan": (kasan, kmem, stress_ng),
     "6.1-kasan": (kasan, kfence, kmem),
+    "7.3-rt": (kfence,),
+    "7.3-kasan": (kasan,),
 }
 # Without lockdep, which makes these suites too slow to emulate.
-TREES = Guest("6.12", "x86_64", "smp faults stress trees lean twin", (Node(2, 512),))
+TREES = "smp faults stress trees lean twin"
 
 
 @pytest.mark.parametrize(
@@ -40,5 +42,6 @@ def test_all_that_slub_passes(guest, suite, tmp_path):
 
 
 @pytest.mark.parametrize("suite", [xarray, maple_tree])
-def test_tree_suites(suite, tmp_path):
-    check_beside_slub(suite, TREES, tmp_path)
+@pytest.mark.parametrize("line", ["6.12", "7.3"])
+def test_tree_suites(line, suite, tmp_path):
+    check_beside_slub(suite, Guest(line, "x86_64", TREES, (Node(2, 512),)), tmp_path)
