@@ -54,13 +54,14 @@ static void reserve_slabs_are_for_memalloc_callers(struct kunit *test)
 	struct kmem_cache *cache = slabtest_cache(test, 64, 0);
 	struct slabtest_batch *ordinary = slabtest_batch(test, cache, 1);
 	struct slabtest_batch *privileged = slabtest_batch(test, cache, 1);
+	/* Without a reclaim flag, some SLUBs take this for a call that may not use the reserves. */
+	gfp_t memalloc = SLABTEST_GFP_TRY | __GFP_DIRECT_RECLAIM | __GFP_MEMALLOC;
 	bool ordinary_served, privileged_served;
 	struct slabtest_pins *reserve;
 
 	slabtest_exhaust_memory(test, NUMA_NO_NODE);
 	ordinary_served = slabtest_try_fill(ordinary, SLABTEST_GFP_TRY, NUMA_NO_NODE);
-	privileged_served = slabtest_try_fill(privileged, SLABTEST_GFP_TRY | __GFP_MEMALLOC,
-					      NUMA_NO_NODE);
+	privileged_served = slabtest_try_fill(privileged, memalloc, NUMA_NO_NODE);
 	slabtest_return_memory(test);
 	KUNIT_ASSERT_FALSE(test, ordinary_served);
 	KUNIT_ASSERT_TRUE(test, privileged_served);

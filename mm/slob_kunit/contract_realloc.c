@@ -104,16 +104,28 @@ static void kvmalloc_aligns_on_either_side(struct kunit *test)
 
 static void kvmalloc_does_without_contiguous_pages(struct kunit *test)
 {
-	void *block;
+	/* An eighth of memory: more than comes back meanwhile, and far less than the hoard. */
+	unsigned long tries = totalram_pages() / 8 / 16;
+	void *block, *held = NULL;
+	bool mapped;
 
 	need_vmalloc(test);
 	slabtest_fragment_memory(test);
-	block = kvmalloc(16 * PAGE_SIZE, GFP_KERNEL | __GFP_NOFAIL);
+	/* Reclaim or KASAN's quarantine may yet free a few runs of pages. Use those up. */
+	do {
+		block = kvmalloc(16 * PAGE_SIZE, GFP_KERNEL | __GFP_NOFAIL);
+		mapped = is_vmalloc_addr(block);
+		*(void **)block = held;
+		held = block;
+	} while (!mapped && --tries);
 	slabtest_return_memory(test);
 
-	KUNIT_EXPECT_NOT_NULL(test, block);
-	KUNIT_EXPECT_TRUE(test, is_vmalloc_addr(block));
-	kvfree(block);
+	KUNIT_EXPECT_TRUE(test, mapped);
+	while (held) {
+		block = held;
+		held = *(void **)block;
+		kvfree(block);
+	}
 }
 
 static void kvmalloc_falls_back_without_sleeping_if_vmalloc_can(struct kunit *test)

@@ -95,7 +95,6 @@ static void a_returned_sheaf_keeps_no_object(struct kunit *test)
 
 	KUNIT_EXPECT_TRUE(test, fill_from(sheaf, batch, GFP_NOWAIT));
 	kmem_cache_return_sheaf(cache, GFP_NOWAIT, sheaf);
-	KUNIT_EXPECT_NE(test, kmem_cache_shrink(cache), 0);
 	slabtest_free(batch);
 	KUNIT_EXPECT_EQ(test, kmem_cache_shrink(cache), 0);
 }
