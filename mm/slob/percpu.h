@@ -167,7 +167,8 @@ static __always_inline struct slob_slot slob_bin_take(struct kmem_cache *s, stru
 
 static __always_inline void slob_front_missed(struct kmem_cache *s)
 {
-	if (unlikely(this_cpu_inc_return(slob_fronts.misses) % SLOB_MISSES_PER_BID == 0))
+	/* A lost count only delays a bid. On ARM and MIPS, a safe one switches interrupts. */
+	if (unlikely(raw_cpu_inc_return(slob_fronts.misses) % SLOB_MISSES_PER_BID == 0))
 		slob_front_bid(s);
 }
 

@@ -28,7 +28,7 @@ extern char host_per_cpu[HOST_CPUS][256];
 /* What a miss counts as. With 0 no cache bids for a bin, and the fronts stay empty. */
 extern unsigned int miss_weight;
 
-#define this_cpu_inc_return(counter) \
+#define raw_cpu_inc_return(counter) \
 	(miss_weight ? \
 	 __atomic_add_fetch(raw_cpu_ptr(&(counter)), miss_weight, __ATOMIC_RELAXED) : 1)
 
