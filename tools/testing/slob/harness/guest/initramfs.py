@@ -35,7 +35,7 @@ def _package_root(program: str, arch: Arch) -> Path:
     package = PACKAGE_OF[program]
 
     def download(into: Path) -> None:
-        debian.unpack([package], arch.debian, into, dependencies=True)
+        debian.unpack([package], arch.debian, into, dependencies=True, all_suites=arch.debian_13)
 
     return store.entry(store.directory("downloads") / f"{package}-{arch.debian}", download)
 

@@ -16,10 +16,11 @@ class Arch:
     name: str  # Kbuild's ARCH, and the file's name unless the file says otherwise
     debian: str  # empty if Debian has no programs for it
     image: str
-    qemu: list[str]
+    qemu: list[str]  # empty for User Mode Linux
     cmdline: str
     report_port: str  # empty if there is only the console
     configs: list[str]
+    debian_13: bool = False  # Debian 12 has no programs for it, and its successor does
     icount_cmdline: str = ""
     icount_shift: int = 0  # a counted instruction takes 2^shift nanoseconds
     cross_compile: str = ""

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from harness.base.lines import DEFAULT_LINE
 from harness.kernel import machines
 from harness.kernel.machines import Node
 from harness.measure import loads
@@ -25,7 +26,14 @@ PROFILES = {
     "arm64": r"detected: Address authentication \(IMP DEF",
     "arm64-64k": r"Mount-cache hash table entries: \d+ \(order: 0, 65536 bytes",
     "arm64-rt": r"Linux version .* SMP PREEMPT_RT",
+    "arm-rt": r"(?s)Linux version [^\n]* SMP PREEMPT_RT.*CPU: ARMv7",
+    "riscv": r"SBI specification",
 }
+
+
+def line_of(name):
+    lines = machines.load_profile(name).lines
+    return DEFAULT_LINE if DEFAULT_LINE in lines else lines[0]
 
 
 def guest_for(name):
@@ -33,7 +41,8 @@ def guest_for(name):
     # test_meminit asks for a block of every order: 512 MB at once with 64 kB pages. Booting
     # breaks up the blocks at both ends of memory, and one more for each migrate type.
     nodes = (Node(profile.cpus, 3072 if name == "arm64-64k" else profile.memory_mb),)
-    return Guest("6.12", profile.arch.name, " ".join(profile.configs), nodes, extra_options=SUITES)
+    arch = "riscv-mmu" if name == "riscv" else profile.arch.name
+    return Guest(line_of(name), arch, " ".join(profile.configs), nodes, extra_options=SUITES)
 
 
 GUESTS = {name: guest_for(name) for name in PROFILES}
@@ -52,7 +61,7 @@ def test_cross_built_kunit(name, options, tmp_path):
 @pytest.mark.parametrize("name", PROFILES)
 def test_cross_built_compare(name, tmp_path):
     options = ["--rivals", "none", "--repeats", "1", "--hackbench=-g 1 -l 20", "--loads", "all"]
-    done = slob("compare", "--profile", name, "-o", tmp_path, *options)
+    done = slob("compare", "--kernel", line_of(name), "--profile", name, "-o", tmp_path, *options)
     assert done.returncode == 0, done.stderr
     (ours,) = json.loads((tmp_path / "results.json").read_text())["kernels"]
     runs = {run.get("load") or run["kind"]: run for run in ours["runs"]}
