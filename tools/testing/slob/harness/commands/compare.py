@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Compare the allocators' memory and speed in QEMU."""
+"""Compare the allocators' memory and speed in QEMU, or their time on real cores."""
 
 import argparse
 import re
@@ -11,7 +11,7 @@ from ..base.progress import say
 from ..kernel import allocators
 from ..kernel.allocators import Allocator
 from ..kernel.machines import Profile
-from ..measure import compare, duration, hackbench, loads, operations, sections
+from ..measure import compare, duration, hackbench, loads, native, operations, sections
 from ..measure.experiment import Experiment
 from ..measure.rig import Rig
 from ..report import table
@@ -38,6 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = group.add_mutually_exclusive_group().add_argument
     add("--perf", action="store_true", help="run hackbench under perf stat")
     add("--only", action="store_true", help="leave it out, and take only the measurements named")
+    add("--native", action="store_true", help="in its place, time slab calls in User Mode Linux")
 
     add = parser.add_argument_group("more measurements").add_argument
     some_loads = f"all, none (the default), or some of {', '.join(loads.NAMES)}"
@@ -73,12 +74,18 @@ def _refuse_what_cannot_run(args: argparse.Namespace, profile: Profile) -> None:
         "--sections": args.sections,
         "--slab-debug": args.slab_debug,
     }
+    given = {"--hackbench": args.hackbench is not None, "--proposal": args.proposal}
+    given |= {"--perf": args.perf, **measurements}
+    if args.native:
+        given |= {"--usage": args.usage, "--accel": args.accel != "auto"}
+        given |= {"--profile": args.profile != guest_options.DEFAULT_PROFILE}
+        given |= {"the rival slub-debug": "slub-debug" in (args.rivals or "")}
+        if refused := [option for option in given if given[option]]:
+            raise SlobError(f"--native boots nothing in QEMU, which {refused[0]} is for")
     if args.only and not (any(measurements.values()) or args.usage):
         raise SlobError(f"--only needs one of {', '.join(measurements)} and --usage")
     if args.only and args.proposal:
         raise SlobError("--only would leave out what --proposal runs")
-    given = {"--hackbench": args.hackbench is not None, "--proposal": args.proposal}
-    given |= {"--perf": args.perf, **measurements}
     if not profile.arch.mmu and (refused := [option for option in given if given[option]]):
         raise SlobError(f"profile {profile.name} has no MMU, which {refused[0]} needs")
     if args.operations and profile.arch.name not in operations.ARCHES:
@@ -88,7 +95,9 @@ def _refuse_what_cannot_run(args: argparse.Namespace, profile: Profile) -> None:
 
 
 def _experiment(args: argparse.Namespace) -> Experiment:
-    profile, config = guest_options.profile_and_config(args)
+    profile, config = guest_options.profile_and_config(
+        args, native.profile() if args.native else None
+    )
     _refuse_what_cannot_run(args, profile)
     default_load = hackbench.PROPOSAL if args.proposal else profile.hackbench
     return Experiment(
@@ -110,7 +119,8 @@ def _experiment(args: argparse.Namespace) -> Experiment:
         latency=args.latency,
         sections=args.sections,
         debug_flags=args.slab_debug,
-        main_load=not args.only,
+        native=args.native,
+        main_load=not (args.only or args.native),
     )
 
 
@@ -122,7 +132,7 @@ def run(args: argparse.Namespace) -> int:
     )
 
     def needed(offered: list[Allocator]) -> list[Allocator]:
-        wants_slabinfo = args.latency or not args.only
+        wants_slabinfo = args.latency or experiment.main_load
         return [each for each in offered if wants_slabinfo or not each.slabinfo_only]
 
     expected = needed(guest_options.expected_allocators(args, experiment, rivals))

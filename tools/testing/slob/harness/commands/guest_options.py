@@ -19,6 +19,7 @@ from ..series.tree import open_tree
 from .options import RESULTS_FOLDER, number
 
 SHELL_MEMORY_MB = 16
+DEFAULT_PROFILE = "smp"
 
 
 def add_to(parser: argparse.ArgumentParser) -> None:
@@ -33,15 +34,18 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     summaries = "; ".join(f"{profile.name}: {profile.summary}" for profile in profiles)
     add = parser.add_argument_group("guest (the profile gives the defaults)").add_argument
     names = [profile.name for profile in profiles]
-    add("--profile", choices=names, default="smp", help=f"{summaries} (default: smp)")
+    summaries += f" (default: {DEFAULT_PROFILE})"
+    add("--profile", choices=names, default=DEFAULT_PROFILE, help=summaries)
     add("--config", type=Path, metavar="FILE", help="your full config, or a fragment to add")
     add("--memory", type=number(8, 65536), metavar="MB", help="RAM, 16 (nommu: 8) to 65536")
     add("--cpus", type=number(1, 255), metavar="N", help="CPUs, unless instructions are counted")
     add("--accel", choices=["auto", "kvm", "tcg"], default="auto", help="default: KVM if it works")
 
 
-def profile_and_config(args: argparse.Namespace) -> tuple[Profile, UserConfig | None]:
-    profile = machines.load_profile(args.profile)
+def profile_and_config(
+    args: argparse.Namespace, profile: Profile | None = None
+) -> tuple[Profile, UserConfig | None]:
+    profile = profile or machines.load_profile(args.profile)
     if profile.arch.mmu and args.memory and args.memory < SHELL_MEMORY_MB:
         raise SlobError(f"profile {profile.name} needs --memory {SHELL_MEMORY_MB} or more")
     if profile.arch.cross_compile and args.accel == "kvm":

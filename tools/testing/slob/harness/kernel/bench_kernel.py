@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A kernel with mm/slab_bench.c linked in, which the footprint figures never come from."""
+"""A kernel with a benchmark linked in, which the footprint figures never come from."""
 
 import shutil
 from dataclasses import dataclass
@@ -19,21 +19,21 @@ class BenchKernel:
     vmlinux: Path
 
 
-def linked(recipe: Recipe) -> BenchKernel:
+def linked(recipe: Recipe, source: Path = SOURCE) -> BenchKernel:
     """A rival's tree has no CONFIG_SLAB_BENCH, so every kernel gets the file from outside."""
 
     def link(into: Path) -> None:
         with build.workspace(recipe) as space:
-            copy = space.objects / "bench" / SOURCE.name
+            copy = space.objects / "bench" / source.name
             copy.parent.mkdir(exist_ok=True)
-            shutil.copy(SOURCE, copy)
+            shutil.copy(source, copy)
             # The top Makefile links whatever this list names, and finds its source here too.
-            addition = f"drivers-m=bench/{SOURCE.stem}.o"
+            addition = f"drivers-m=bench/{source.stem}.o"
             image = Path(recipe.arch.image)
             space.make_logged(f"linking the benchmark into {recipe}", addition, image.name)
             shutil.copy(space.objects / image, into / "image")
             shutil.copy(space.objects / "vmlinux", into)
 
-    key = store.digest(build.kernel(recipe).folder.name, SOURCE.read_bytes())
+    key = store.digest(build.kernel(recipe).folder.name, source.read_bytes())
     folder = store.entry(store.directory("kernels") / key, link)
     return BenchKernel(folder / "image", folder / "vmlinux")

@@ -155,7 +155,7 @@ class Workspace:
 
 def options_for(arch: Arch, configs: list[str], defconfig: str = TINYCONFIG) -> str:
     """A real defconfig can already run a guest, and is changed as little as possible."""
-    groundwork = ["base", *arch.configs] if defconfig == TINYCONFIG else []
+    groundwork = ["base", *arch.configs] if defconfig == TINYCONFIG and arch.qemu else []
     return kconfig.fragments([*groundwork, *configs])
 
 

@@ -10,7 +10,7 @@ from ..kernel import bench_kernel, build
 from ..kernel.allocators import Allocator
 from ..kernel.build import Kernel
 from ..results.schema import FORMAT_VERSION, KernelResults, Results, Run
-from . import bench, debug_cost, latency, least_ram, load_runs, operations, sections
+from . import bench, debug_cost, latency, least_ram, load_runs, native, operations, sections
 from .disassembly import Code
 from .experiment import Experiment, Turn
 from .rig import Rig
@@ -43,7 +43,7 @@ def _kernel_results(allocator: Allocator, kernel: Kernel, runs: list[Run]) -> Ke
 
 def _described(rig: Rig, kernels: dict[Allocator, Kernel], accelerator: str) -> Results:
     experiment, profile = rig.experiment, rig.experiment.profile
-    return Results(
+    results = Results(
         format_version=FORMAT_VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         kernel_version=rig.source.tree.version,
@@ -58,9 +58,12 @@ def _described(rig: Rig, kernels: dict[Allocator, Kernel], accelerator: str) -> 
         repeats=experiment.repeats,
         accelerator=accelerator,
         compiler=build.compiler_version(profile.arch),
-        qemu=qemu.version(experiment.machine()),
+        qemu="" if experiment.native else qemu.version(experiment.machine()),
         kernels=[_kernel_results(allocator, kernel, []) for allocator, kernel in kernels.items()],
     )
+    if experiment.config:
+        results["user_config"] = experiment.config.outcome(results["kernels"][0]["config"])
+    return results
 
 
 def _least_ram(
@@ -74,8 +77,19 @@ def _least_ram(
         entry["least_ram"] = least_ram.search(machine, image, small, logs, seconds, repeats)
 
 
+def _compare_natively(rig: Rig, allocators: list[Allocator]) -> Results:
+    kernels = {each: build.kernel(native.recipe(rig, each)) for each in allocators}
+    results = _described(rig, kernels, "native")
+    times, results["host_busy_percent"] = native.measure(rig, allocators)
+    for allocator, entry in zip(allocators, results["kernels"], strict=True):
+        entry["native"] = times[allocator]
+    return results
+
+
 def compare(rig: Rig, allocators: list[Allocator]) -> Results:
     experiment, ours = rig.experiment, allocators[0]
+    if experiment.native:
+        return _compare_natively(native.fitted(rig), allocators)
     turns = experiment.schedule(allocators)
     for turn in turns:
         load_runs.pack(rig, turn)  # a download that fails should do so before the builds
@@ -86,8 +100,6 @@ def compare(rig: Rig, allocators: list[Allocator]) -> Results:
     )
     accelerator = choose_accelerator(experiment, kernels[ours]) if turns else "tcg"
     results = _described(rig, kernels, accelerator)
-    if experiment.config:
-        results["user_config"] = experiment.config.outcome(kernels[ours].config)
     entries = dict(zip(kernels, results["kernels"], strict=True))
     ranked = {each: entry for each, entry in entries.items() if not each.slabinfo_only}
 

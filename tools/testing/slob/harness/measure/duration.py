@@ -20,6 +20,7 @@ EXTRA_SECONDS = {
     "bench": 90,
     "operations": 90,
     "latency": 200,
+    "native": 60,
     "debug_flags": 600,
 }
 

@@ -56,6 +56,7 @@ class Experiment:
     latency: bool = False
     sections: bool = False
     debug_flags: tuple[str, ...] = ()
+    native: bool = False
     main_load: bool = True  # hackbench, or what stands in for it without an MMU
 
     def __post_init__(self) -> None:

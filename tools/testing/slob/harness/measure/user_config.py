@@ -115,7 +115,9 @@ def load(file: Path, profile: Profile) -> UserConfig:
         if given.get(option) == "y":
             raise SlobError(f"{file}: the segregated SLOB does not support CONFIG_{option}")
     full = IN_EVERY_FULL_CONFIG in given
-    changes = _changes(given, profile, full)
+    if full and not profile.arch.qemu:
+        raise SlobError(f"{file} is a full config, and User Mode Linux takes only a fragment")
+    changes = _changes(given, profile, full) if profile.arch.qemu else {}
     common = {
         name: value
         for name, value in given.items()

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The rows of the benchmark and of cyclictest."""
+"""The rows of the benchmarks and of cyclictest."""
 
 from collections.abc import Callable
 from typing import Literal
 
-from ..results import bench_cases, histogram
+from ..results import bench_cases, histogram, native_loads
 from ..results.schema import BenchCase, KernelResults, Share
 from .table_row import Row, once
 
@@ -84,6 +84,18 @@ def _delay(title: str, percent: float) -> Row:
     return Row(f"cyclictest, ns: {title}", once(read))
 
 
+def _native(load: str, threads: int) -> Row:
+    def samples(kernel: KernelResults) -> list[float]:
+        found = (
+            t for t in kernel.get("native", ()) if (t["load"], t["threads"]) == (load, threads)
+        )
+        return [nanoseconds for each in found for nanoseconds in each["nanoseconds"]]
+
+    who = "1 thread" if threads == 1 else f"{threads} threads"
+    return Row(f"Pair, ns, {who}: {native_loads.TITLES[load]}", samples, 1)
+
+
+NATIVE = [[_native(load, threads) for load in native_loads.TITLES] for threads in (1, 2)]
 BENCH = [
     _each_case("Pair, instr.", bench_cases.pair_cost, 1),
     _each_case("Median call within", _call("within", 50), names=bench_cases.SCALING_CASES),

@@ -44,6 +44,8 @@ def _method(results: Results) -> dict[str, str]:
         f"{results['nodes']} node(s), {results['memory_mb']} MB",
         "Boots": f"{results['repeats']} for each figure, taking the allocators in turn",
     }
+    if "native" in ours:
+        facts["Emulator"] = "None: User Mode Linux runs on the host's own cores"
     kinds = {run["kind"] for run in runs}
     if kinds & {"timed", "load"}:
         facts["Footprint"] = "Slab in /proc/meminfo, once RCU has freed what it held"
@@ -86,7 +88,7 @@ def render(results: Results) -> str:
 </head>
 <body>
 <h1>{title}</h1>
-<p>Measured under the same loads in QEMU: {escape(", ".join(labels))}.</p>
+<p>Measured under the same loads: {escape(", ".join(labels))}.</p>
 {sections}<h2>All figures</h2>
 <pre>{escape(table.render(results))}</pre>
 <h2>Method</h2>

@@ -5,7 +5,9 @@ import shlex
 from statistics import median
 from typing import Literal
 
+from ..base import kconfig
 from ..base.columns import columns
+from ..results import native_loads
 from ..results.schema import PAGE_KB, DebugCost, KernelResults, Results, UsedConfig
 from ..results.storage import FILE_NAME
 from . import cache_tables, call_rows, load_rows
@@ -56,6 +58,19 @@ def _bench(kernels: list[KernelResults]) -> list[str]:
         "A pair allocates and frees one object of 192 bytes; its mean includes the page allocator.",
         "within: the call stayed out of the page allocator. with pages: it did not.",
     ]
+
+
+def _native(kernels: list[KernelResults], busy_percent: int) -> list[str]:
+    lines = [
+        *_side_by_side(call_rows.NATIVE, kernels),
+        "A pair allocates and frees an object. If it is handed over, the two calls overlap.",
+        "In User Mode Linux, per-CPU and double-word atomic operations switch interrupts.",
+    ]
+    if kconfig.parse(kernels[0]["config"]).get("SMP") == "y":
+        lines.append("These kernels have SMP, so in every row each switch makes system calls.")
+    if busy_percent > native_loads.BUSY_PERCENT:
+        lines.append(f"Warning: other work took {busy_percent}% of the host's CPUs. Measure again.")
+    return lines
 
 
 def _latency(kernels: list[KernelResults]) -> list[str]:
@@ -110,7 +125,9 @@ def _user_config(used: UsedConfig) -> list[str]:
 
 def _notes(results: Results) -> list[str]:
     ours = results["kernels"][0]
-    repeated = ours["runs"] or {"latency", "least_ram"} & ours.keys() or "slab_debug" in results
+    repeated = (
+        ours["runs"] or {"latency", "least_ram", "native"} & ours.keys() or "slab_debug" in results
+    )
     spread = f"Median of {results['repeats']} boot(s) +- half the range. " if repeated else ""
     ratio = f"ratio: {ours['label']} / the rival to its left." if results["kernels"][1:] else ""
     notes = [f"{spread}{ratio}".rstrip()]
@@ -152,6 +169,8 @@ def render(results: Results) -> str:
         parts.append(cache_tables.usage(results["usage"]))
     if "bench" in ours:
         parts.append(_bench(ranked))
+    if "native" in ours:
+        parts.append(_native(ranked, results.get("host_busy_percent", 0)))
     if "latency" in ours:
         parts.append(_latency(results["kernels"]))
     if "sections" in ours:

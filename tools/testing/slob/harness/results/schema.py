@@ -94,6 +94,12 @@ class Bench(TypedDict):
     hackbench: NotRequired[Share]
 
 
+class NativeTime(TypedDict):
+    load: str
+    threads: int
+    nanoseconds: list[float]  # for a pair, in each boot
+
+
 class Section(TypedDict):
     off: str  # "interrupts" or "preemption"
     function: str
@@ -138,6 +144,7 @@ class KernelResults(TypedDict):
     bench: NotRequired[Bench]
     latency: NotRequired[Latency]
     sections: NotRequired[list[Section]]
+    native: NotRequired[list[NativeTime]]
     runs: list[Run]
 
 
@@ -161,3 +168,4 @@ class Results(TypedDict):
     usage: NotRequired[KernelResults]
     slab_debug: NotRequired[list[DebugCost]]  # ours first
     user_config: NotRequired[UsedConfig]
+    host_busy_percent: NotRequired[int]  # with other work, during the native loads

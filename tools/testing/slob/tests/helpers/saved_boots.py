@@ -2,7 +2,8 @@
 """The logs in data/boots, and running the harness on them in place of kernels.
 
 They are from Linux 6.12 with the smp profile, less most of their lines. Those named after a
-failure ran the jobs of system/test_failures.py, and the others are from compare.
+failure ran the jobs of system/test_failures.py, and the others are from compare. native.log is
+from compare --native on 7.3.
 """
 
 import fcntl

@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from harness.base import kconfig
+from harness.base import kconfig, process
 from harness.measure import least_ram, operations
-from harness.results import bench_cases, histogram
+from harness.results import bench_cases, histogram, native_loads
 from support import SLOB, slob
 
 pytestmark = pytest.mark.full
@@ -179,3 +179,16 @@ def test_slab_debug_is_on_in_both_kernels(tmp_path):
         off, on = cost["runs"]
         assert on["hackbench"] > 1.1 * off["hackbench"]
     assert "forks and files, added by P" in table
+
+
+@pytest.mark.parametrize(("line", "cpus"), [("7.3", 2), ("6.1", 1)])
+def test_native_times_every_load_with_configs_that_differ_in_the_allocator(line, cpus, tmp_path):
+    slob("compare", "--native", "--kernel", line, "--repeats", "1", "-o", tmp_path, check=True)
+    ours, *rivals = json.loads((tmp_path / "results.json").read_text())["kernels"]
+    assert len(rivals) == 2
+    for rival in rivals:
+        cases = [(each["load"], each["threads"]) for each in rival["native"]]
+        assert cases == native_loads.cases(min(cpus, process.cpu_count()))
+        different = {name for name, _ in options_set(ours) ^ options_set(rival)}
+        assert different
+        assert [name for name in different if not re.search(ALLOCATOR_OPTIONS, name)] == []
