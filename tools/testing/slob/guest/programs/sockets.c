@@ -6,8 +6,8 @@
 #include "load.h"
 
 #include <asm/resource.h>
-#include <asm/socket.h>
 #include <linux/in.h>
+#include <linux/net.h>
 #include <linux/sockios.h>
 
 /* Each round opens both ends of a TCP connection, and a UDP socket. */
