@@ -126,7 +126,7 @@ def _experiment(args: argparse.Namespace) -> Experiment:
 
 def run(args: argparse.Namespace) -> int:
     experiment = _experiment(args)
-    folder = output_folder(args)
+    folder = output_folder(args, experiment.profile.name)
     rivals = (
         None if args.rivals is None else [] if args.rivals == "none" else args.rivals.split(",")
     )

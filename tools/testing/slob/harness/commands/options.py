@@ -25,9 +25,9 @@ def add_output(add: Callable[..., object]) -> None:
     add("-o", "--output", type=Path, metavar="DIR", help=f"default: under {RESULTS_FOLDER}/")
 
 
-def output_folder(args: argparse.Namespace) -> Path:
+def output_folder(args: argparse.Namespace, profile: str) -> Path:
     stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
-    folder: Path = (args.output or RESULTS_FOLDER / f"{stamp}-{args.profile}").resolve()
+    folder: Path = (args.output or RESULTS_FOLDER / f"{stamp}-{profile}").resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SlobError(f"{folder} exists and is not an empty folder; choose another --output")
     return folder

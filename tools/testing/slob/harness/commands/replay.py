@@ -23,7 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     paths.require_checkout("replay")
     profile, names = machines.load_profile(args.profile), loads.select(args.loads)
-    folder = output_folder(args)
+    folder = output_folder(args, args.profile)
     needs = {**prerequisites.BUILD, **profile.arch.packages}
     needs |= replay.PACKAGES_OF.get(profile.arch.name, {})
     prerequisites.require(needs, args.install_packages)
