@@ -80,14 +80,15 @@ def _refuse_what_cannot_run(args: argparse.Namespace, profile: Profile) -> None:
         given |= {"--usage": args.usage, "--accel": args.accel != "auto"}
         given |= {"--profile": args.profile != guest_options.DEFAULT_PROFILE}
         given |= {"the rival slub-debug": "slub-debug" in (args.rivals or "")}
-        if refused := [option for option in given if given[option]]:
-            raise SlobError(f"--native boots nothing in QEMU, which {refused[0]} is for")
+    asked = next((option for option in given if given[option]), None)
+    if args.native and asked:
+        raise SlobError(f"--native boots nothing in QEMU, which {asked} is for")
     if args.only and not (any(measurements.values()) or args.usage):
         raise SlobError(f"--only needs one of {', '.join(measurements)} and --usage")
     if args.only and args.proposal:
         raise SlobError("--only would leave out what --proposal runs")
-    if not profile.arch.mmu and (refused := [option for option in given if given[option]]):
-        raise SlobError(f"profile {profile.name} has no MMU, which {refused[0]} needs")
+    if not profile.arch.mmu and asked:
+        raise SlobError(f"profile {profile.name} has no MMU, which {asked} needs")
     if args.operations and profile.arch.name not in operations.ARCHES:
         raise SlobError(f"--operations knows the instructions of x86, not of {profile.arch.name}")
     if args.sections and profile.arch.name != sections.ARCH:

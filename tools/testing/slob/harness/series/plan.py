@@ -95,7 +95,8 @@ def _plan(tree: Tree, harness: bool) -> Plan:
         raise SlobError(
             f"patches.toml gives {tree.line} no patch named {', '.join(sorted(strays))}"
         )
-    answers = {each: each.holds(tree.read) for edit in every_edit for each in edit.conditions}
+    conditions = dict.fromkeys(each for edit in every_edit for each in edit.conditions)
+    answers = {each: each.holds(tree.read) for each in conditions}
     fitting = [edit for edit in every_edit if all(answers[each] for each in edit.conditions)]
     lean = patches.for_line(tree.line, harness=False)
     whole, bare = _edits_of(series, fitting), _edits_of(lean, fitting)

@@ -26,6 +26,7 @@ def predict(config, nodes, cmdline):
     """The names, as suite.case, for the text of a built .config."""
     options = {name for name, value in kconfig.parse(config).items() if value == "y"}
     holds = conditions(config, options, nodes, cmdline)
+    since_6_18 = version_of(config) >= (6, 18)
     return {
         f"{suite}.{case}"
         for condition, skip in SKIPS.items()
@@ -33,7 +34,7 @@ def predict(config, nodes, cmdline):
         for suite, cases in skip["cases"].items()
         if is_built(suite, options)
         for case in cases
-        if version_of(config) >= (6, 18) or not SINCE_6_18.search(f"{suite}.{case}")
+        if since_6_18 or not SINCE_6_18.search(f"{suite}.{case}")
     }
 
 
@@ -66,7 +67,8 @@ def debug_letters(options, cmdline):
 
 def conditions(config, options, nodes, cmdline):
     """Whether each condition of skips.toml holds."""
-    before_6_12 = version_of(config) < (6, 12)
+    version = version_of(config)
+    before_6_12 = version < (6, 12)
     ours, kasan = "SLOB_SEGREGATED" in options, "KASAN" in options
 
     # A case runs on the first CPU, and every guest has memory on that CPU's node.
@@ -104,9 +106,9 @@ def conditions(config, options, nodes, cmdline):
         "slub_tiny": "SLUB_TINY" in options,
         "slub_rcu_debug": "SLUB_RCU_DEBUG" in options,
         "before_6_12": before_6_12,
-        "before_7_1": version_of(config) < (7, 1),
-        "before_7_3": version_of(config) < (7, 3),
-        "slub_before_6_6": version_of(config) < (6, 6) and not ours,
+        "before_7_1": version < (7, 1),
+        "before_7_3": version < (7, 3),
+        "slub_before_6_6": version < (6, 6) and not ours,
         "no_mmu": "MMU" not in options,
         "not_x86": "X86" not in options,
         "kasan": kasan,
@@ -120,7 +122,6 @@ def conditions(config, options, nodes, cmdline):
         "sharing": sharing,
         "no_sharing": not sharing,
         "hardened_usercopy": "HARDENED_USERCOPY" in options,
-        "no_user_windows": "HARDENED_USERCOPY" not in options
-        and (ours or version_of(config) >= (6, 6)),
+        "no_user_windows": "HARDENED_USERCOPY" not in options and (ours or version >= (6, 6)),
         "unaccounted_memcg": "MEMCG" in options and unaccounted,
     }
