@@ -9,9 +9,10 @@ cd /sys/kernel/debug/tracing || exit
 # Only the waits of the isolated CPU for sleeping locks of PREEMPT_RT, whose flag is 8.
 echo "flags & 8 && cpu == ${ISOLATED:?}" > events/lock/contention_begin/filter
 echo "cpu == $ISOLATED" > events/lock/contention_end/filter
+echo "target_cpu == $ISOLATED && cpu != $ISOLATED" > events/sched/sched_waking/filter
 for event in timer/timer_start timer/timer_expire_entry workqueue/workqueue_execute_start \
 	workqueue/workqueue_execute_end ipi/ipi_send_cpu ipi/ipi_send_cpumask \
-	lock/contention_begin lock/contention_end; do
+	lock/contention_begin lock/contention_end sched/sched_waking; do
 	echo 1 > "events/$event/enable"
 done
 echo 4096 > buffer_size_kb
@@ -26,4 +27,4 @@ sleep 4
 kill $!
 
 echo 0 > tracing_on
-section trace grep -E 'slob_drain|ipi_send|contention_' trace
+section trace grep -E 'slob_drain|ipi_send|contention_|sched_waking' trace

@@ -48,7 +48,7 @@ def guest_for(name):
     # test_meminit asks for a block of every order: 512 MB at once with 64 kB pages. Booting
     # breaks up the blocks at both ends of memory, and one more for each migrate type.
     nodes = (Node(profile.cpus, 3072 if name == "arm64-64k" else profile.memory_mb),)
-    arch = {"riscv": "riscv-mmu", "imx6ul": "imx6ul"}.get(name, profile.arch.name)
+    arch = next(each for each in machines.arch_names() if machines.load_arch(each) == profile.arch)
     guest = Guest(line_of(name), arch, " ".join(profile.configs), nodes, extra_options=SUITES)
     return replace(guest, shares_objects=profile.shares_objects)
 

@@ -34,7 +34,7 @@ def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
         ISOLATED=ISOLATED,
     )
     cpus = {"timer_start": [], "timer_expire_entry": [], "workqueue_execute_start": []}
-    draining, waiting = set(), set()
+    draining, waiting, woken_by = set(), set(), {}
     ipis = {"from the drain": [], "handing a lock over": [], "from others": []}
     for task, cpu, event, details in EVENT.findall(boot.report()["trace"]):
         cpus.get(event, []).append(int(cpu))
@@ -43,13 +43,15 @@ def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
         elif event == "workqueue_execute_end":
             draining.discard(task)
         elif event == "contention_begin":
-            waiting.add((task, details.split()[0]))
+            waiting.add(task.rpartition("-")[2])
         elif event == "contention_end":
-            waiting.discard((task, details.split()[0]))
+            waiting.discard(task.rpartition("-")[2])
+        elif event == "sched_waking":
+            woken_by[task] = re.search(r"pid=(\d+)", details)[1]
         elif event.startswith("ipi_send") and ISOLATED in targets(details):
             kind = "from the drain" if task in draining else "from others"
             # A task that waits for a lock of the page allocator is woken by whoever held it.
-            if task in draining and waiting and "callback=0x0" in details:
+            if woken_by.pop(task, None) in waiting and task in draining:
                 kind = "handing a lock over"
             ipis[kind].append(details)
 
