@@ -42,7 +42,14 @@ void __init kmem_cache_init(void)
 
 	/* While the cache is blank, only slab_nomerge can make it unmergeable. */
 	merging = !slab_unmergeable(kmem_cache);
-	create_boot_cache(kmem_cache, "kmem_cache", size, 0, 0, 0);
+	/* Not by create_boot_cache(), which aligns for DMA. */
+	kmem_cache->name = "kmem_cache";
+	kmem_cache->object_size = size;
+	kmem_cache->align = ALIGN(__alignof__(struct slob_node), sizeof(void *));
+	kmem_cache->align = max_t(unsigned int, kmem_cache->align, arch_slab_minalign());
+	kmem_cache->refcount = -1;
+	if (slob_init_cache(kmem_cache, 0, SLOB_LINK_ANYWHERE))
+		panic("SLOB: the first cache is too large\n");
 	list_add(&kmem_cache->list, &slab_caches);
 
 	slob_tags_init();

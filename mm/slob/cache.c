@@ -94,11 +94,6 @@ int slob_init_cache(struct kmem_cache *s, slab_flags_t flags, int link_offset)
 	    s->align > KMALLOC_MAX_SIZE)
 		return -EINVAL;
 
-	/* create_boot_cache() aligns for DMA, which a struct kmem_cache has no use for. */
-	if (s == kmem_cache)
-		s->align = max_t(unsigned int, ALIGN(__alignof__(*s->node), sizeof(void *)),
-				 arch_slab_minalign());
-
 	s->flags = slob_cache_flags(flags, s->name);
 	if (slob_is_debugged(s))
 		slob_debug_check_size(s);

@@ -79,6 +79,9 @@ const char *kvasprintf_unpadded(gfp_t gfp, const char *fmt, va_list ap)
 	va_list trial;
 	size_t length;
 
+	if (!slob_unpadded_class(1, gfp))
+		return kvasprintf(gfp, fmt, ap);
+
 	va_copy(trial, ap);
 	length = vsnprintf(text, sizeof(text), fmt, trial);
 	va_end(trial);
