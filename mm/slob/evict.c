@@ -12,22 +12,6 @@
 
 #include "percpu.h"
 
-/* Move up to @most objects from @stack to @objects. Returns their number. */
-static unsigned int slob_take_batch(struct slob_stack *stack, void **objects, unsigned int most)
-{
-	unsigned int count, i;
-
-	slob_assert_guarded();
-	if (!stack->count && stack->depth)
-		slob_uncover(stack);
-	count = min(stack->count, most);
-	stack->count -= count;
-	stack->front->room += count * stack->cache->size;
-	for (i = 0; i < count; i++)
-		objects[i] = stack->top->object[stack->count + i];
-	return count;
-}
-
 /**
  * slob_evict() - look at this CPU's next stack, and take a batch from it if it is idle
  *

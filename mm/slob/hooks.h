@@ -102,6 +102,7 @@ static inline unsigned int slob_debug_lay_out(struct kmem_cache *s, unsigned int
 #else
 static inline bool slob_is_checked(const struct kmem_cache *s) { return false; }
 static inline void slob_report(const struct kmem_cache *s, void *object, const char *problem) {}
+#define slob_is_plainly_live(...)	false
 
 static inline bool slob_link_is_sane(const struct kmem_cache *s, void *object, void *next)
 {

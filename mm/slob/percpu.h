@@ -229,6 +229,25 @@ static inline void slob_uncover(struct slob_stack *stack)
 	stack->count = stack->capacity;
 }
 
+/* Move up to @most objects from @stack to @objects. Returns their number. */
+static inline unsigned int slob_take_batch(struct slob_stack *stack, void **objects,
+					   unsigned int most)
+{
+	unsigned int count, i;
+	void **taken;
+
+	slob_assert_guarded();
+	if (!stack->count && stack->depth)
+		slob_uncover(stack);
+	count = min(stack->count, most);
+	stack->count -= count;
+	stack->front->room += count * stack->cache->size;
+	taken = stack->top->object + stack->count;
+	for (i = 0; i < count; i++)
+		objects[i] = taken[i];
+	return count;
+}
+
 /* Below this, a CPU fetches no objects ahead, and takes room from its idle stacks. */
 static __always_inline bool slob_is_short_of_room(const struct slob_front *front)
 {

@@ -18,7 +18,9 @@ ARCH = "x86_64"
 OURS = re.compile(r"slob_|get_slabinfo|_*kmem_cache_(alloc|free|shrink)|__kmem_obj_info")
 # The loops under a lock, by the function that the compiler put them in.
 CARVING, CARVING_ROUNDS = re.compile(r"slob_carve\b"), 6  # slob_runs()
-BATCHING = re.compile(r"slob_(take_many|give_back_many|refill|take_batch|evict|flush)")
+BATCHING = re.compile(
+    r"slob_(take_many|give_back_many|refill|take_batch|evict|flush)|kmem_cache_(alloc|free)_bulk"
+)
 # SLOB_BATCH, with and without PREEMPT_RT.
 RT_BATCH, BATCH = 4, 16
 # Waiting for another CPU or another task is stated apart.

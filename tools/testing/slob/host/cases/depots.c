@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The depots, the batches between a stack and the slabs, and eviction.
+ * The depots, the batches between a stack and the slabs, eviction, and the runs of bulk calls.
  */
 
 #include "runner.h"
@@ -18,7 +18,7 @@ static void hand_over(struct kmem_cache *s)
 	cpu_sibling = false;
 	CHECK(model_alloc_bulk(s, GFP_KERNEL, PACKETS, objects));
 	cpu_sibling = true;
-	model_free_bulk(PACKETS, objects);
+	model_free_bulk_to(s, PACKETS, objects);
 }
 
 static void producer_and_consumer_lock_once_for_a_magazine(void)
@@ -134,3 +134,37 @@ static void producer_takes_room_for_magazines_from_idle_stacks(void)
 	CHECK_EQ(raw_locks_taken, 2 * PACKETS / SLOB_MAGAZINE_SLOTS);
 }
 DEPOT_CASE(producer_takes_room_for_magazines_from_idle_stacks)
+
+static void bulk_calls_take_the_guard_once_for_a_run(void)
+{
+	struct kmem_cache *s = new_cache(.size = SIZE);
+	void *objects[PACKETS];
+
+	model_heat(s);
+	for (int round = 0; round < 4; round++) {
+		guards_taken = 0;
+		CHECK(model_alloc_bulk(s, GFP_KERNEL | __GFP_ZERO, PACKETS, objects));
+		model_free_bulk_to(s, PACKETS, objects);
+	}
+	CHECK(guards_taken < PACKETS / 2);
+}
+DEPOT_CASE(bulk_calls_take_the_guard_once_for_a_run)
+
+/* The model finds each object that has gone to a stack of another cache or node. */
+static void run_ends_at_an_object_that_is_unlike_the_others(void)
+{
+	struct kmem_cache *s = new_cache(.size = SIZE), *other = new_cache(.size = 3 * SIZE);
+	void *unlike[] = {
+		NULL, must_alloc(other), model_alloc(s, GFP_KERNEL | __GFP_THISNODE, nr_node_ids - 1),
+		model_kmalloc(4 * PAGE_SIZE, GFP_KERNEL, NUMA_NO_NODE),
+	};
+
+	model_heat(s);
+	for (int i = 0; i < ARRAY_SIZE(unlike); i++) {
+		void *objects[] = { must_alloc(s), unlike[i], must_alloc(s) };
+
+		model_free_bulk_to(s, ARRAY_SIZE(objects), objects);
+		model_check();
+	}
+}
+DEPOT_CASE(run_ends_at_an_object_that_is_unlike_the_others)

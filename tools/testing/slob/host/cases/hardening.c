@@ -14,16 +14,6 @@ static const struct cache_spec layouts[] = {
 	{ .size = PAGE_SIZE * 3 / 8 },
 };
 
-/* A new cache, whose next slab has the order that it prefers. */
-static struct kmem_cache *with_full_size_slabs(struct cache_spec spec)
-{
-	struct kmem_cache *s = model_create(spec);
-
-	for (int i = 0; s->order && i < SLOB_FEW_SLABS * (PAGE_SIZE / s->size); i++)
-		must_alloc(s);
-	return s;
-}
-
 static unsigned long *link_of(void *object)
 {
 	return object + cache_of(object)->link_offset;
@@ -74,7 +64,7 @@ CASE(links_show_no_address_and_are_not_handed_out)
 /* Leaves @head, and then @next, on the freelist of a slab that is in use. */
 static struct kmem_cache *free_two(struct cache_spec spec, void **head, void **next)
 {
-	struct kmem_cache *s = with_full_size_slabs(spec);
+	struct kmem_cache *s = past_first_slabs(model_create(spec));
 
 	must_alloc(s);
 	*head = must_alloc(s);
@@ -155,7 +145,7 @@ CASE(double_free_is_caught_anywhere_in_the_list)
 static void double_free_is_caught_in_a_stack(void)
 {
 	for (int i = 0; i < ARRAY_SIZE(layouts); i++) {
-		struct kmem_cache *s = with_full_size_slabs(layouts[i]);
+		struct kmem_cache *s = past_first_slabs(model_create(layouts[i]));
 		void *first, *second;
 
 		model_heat(s);
@@ -316,10 +306,36 @@ static void double_free_within_one_bulk_is_caught(void)
 }
 CASE(double_free_within_one_bulk_is_caught)
 
+static void double_free_within_one_run_is_caught(void)
+{
+	model_make_cpus_busy();
+	double_free_within_one_bulk_is_caught();
+	CHECK(count_stacks(NULL));
+}
+STACK_CASE(double_free_within_one_run_is_caught)
+
+static void run_leaves_out_a_damaged_object(void)
+{
+	struct kmem_cache *s = new_cache(.size = 200);
+	void *objects[4], *damaged;
+
+	model_heat(s);
+	CHECK(model_alloc_bulk(s, GFP_KERNEL, ARRAY_SIZE(objects), objects));
+	damaged = objects[1];
+	model_free_bulk_to(s, ARRAY_SIZE(objects), objects);
+	*link_of(damaged) ^= 1;
+	CHECK_REPORTS(CHECK(model_alloc_bulk(s, GFP_KERNEL, ARRAY_SIZE(objects), objects)),
+		      "damaged free link in cache test, object %p", damaged);
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		CHECK(objects[i] != damaged);
+	slob_give_back(damaged);
+}
+STACK_CASE(run_leaves_out_a_damaged_object)
+
 static void free_of_what_starts_no_object_is_caught(void)
 {
 	for (int i = 0; i < ARRAY_SIZE(layouts); i++) {
-		struct kmem_cache *s = with_full_size_slabs(layouts[i]);
+		struct kmem_cache *s = past_first_slabs(model_create(layouts[i]));
 		void *object = must_alloc(s);
 		struct slab *slab = virt_to_slab(object);
 		void *tail = slab_address(slab) + slab_size(slab) / s->size * s->size;

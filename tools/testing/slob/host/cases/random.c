@@ -7,7 +7,7 @@
 
 #define STEPS		2400
 #define MAX_OBJECTS	160
-#define MAX_BULK	12
+#define MAX_BULK	20
 
 static struct kmem_cache *caches[8];
 static void *objects[MAX_OBJECTS];
@@ -115,6 +115,20 @@ static void allocate(void)
 	}
 }
 
+/* Move objects of the cache of @batch[0] to @batch. Returns how many that then has. */
+static unsigned int take_kin(void **batch)
+{
+	unsigned int count = 1;
+
+	for (unsigned int i = nr_objects; i-- && count < MAX_BULK;) {
+		if (cache_of(objects[i]) == cache_of(batch[0])) {
+			batch[count++] = objects[i];
+			objects[i] = objects[--nr_objects];
+		}
+	}
+	return count;
+}
+
 static void release(void)
 {
 	void *batch[MAX_BULK] = { take_random_object() };
@@ -124,6 +138,9 @@ static void release(void)
 		for (int more = random_below(MAX_BULK); more; more--)
 			batch[count++] = take_random_object();
 		model_free_bulk(count, batch);
+	} else if (cache_of(batch[0]) && one_in(16)) {
+		count = take_kin(batch);
+		model_free_bulk_to(cache_of(batch[0]), count, batch);
 	} else if (cache_of(batch[0]) && one_in(2)) {
 		model_free(batch[0]);
 	} else {

@@ -38,7 +38,8 @@ void *model_kmalloc(size_t size, gfp_t gfp, int node);
 bool model_alloc_bulk(struct kmem_cache *s, gfp_t gfp, size_t count, void **objects);
 void model_free(void *object);
 void model_kfree(void *object);
-void model_free_bulk(size_t count, void **objects);
+void model_free_bulk_to(struct kmem_cache *s, size_t count, void **objects);
+#define model_free_bulk(count, objects)	model_free_bulk_to(NULL, count, objects)
 /* Frees every object of @s, or of all caches and kmalloc() if @s is NULL. */
 void model_free_all(struct kmem_cache *s);
 
@@ -95,15 +96,15 @@ static inline void *must_alloc(struct kmem_cache *s)
 	return object;
 }
 
-/* A new unshared cache whose first slabs, of one page each, are full. */
-static inline struct kmem_cache *new_large_cache(unsigned int size)
+/* Fill the first slabs of a new cache, which have one page each. The next has its own order. */
+static inline struct kmem_cache *past_first_slabs(struct kmem_cache *s)
 {
-	struct kmem_cache *s = new_unshared_cache(.size = size);
-
-	for (unsigned int i = 0; i < SLOB_FEW_SLABS * (PAGE_SIZE / size); i++)
+	for (unsigned int i = 0; i < SLOB_FEW_SLABS * (PAGE_SIZE / s->size); i++)
 		CHECK_EQ(virt_to_folio(must_alloc(s))->page.order, 0);
 	return s;
 }
+
+#define new_large_cache(bytes)	past_first_slabs(new_unshared_cache(.size = (bytes)))
 
 static inline struct page *page_of(const void *object)
 {

@@ -215,12 +215,12 @@ void model_kfree(void *object)
 	kfree(object);
 }
 
-void model_free_bulk(size_t count, void **objects)
+void model_free_bulk_to(struct kmem_cache *s, size_t count, void **objects)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!ZERO_OR_NULL_PTR(objects[i]))
 			shadow_give_back(objects[i]);
-	kmem_cache_free_bulk(NULL, count, objects);
+	kmem_cache_free_bulk(s, count, objects);
 }
 
 void model_free_all(struct kmem_cache *s)

@@ -14,7 +14,7 @@ struct held_locks {
 	} hold[RANK_IDLE];
 };
 
-_Thread_local unsigned long locked_work, raw_locks_taken;
+_Thread_local unsigned long locked_work, raw_locks_taken, guards_taken;
 unsigned long grace_periods;
 void (*on_last_unlock)(void);
 void (*on_each_block)(void);
@@ -128,6 +128,7 @@ void host_unlock_nested(struct host_lock *lock)
 void host_enter_guard(const void *map, const char *section)
 {
 	CHECK(preempt_count);
+	guards_taken++;
 	enter(map, RANK_GUARD, section);
 }
 

@@ -41,7 +41,7 @@ void synchronize_rcu(void);
 extern unsigned long grace_periods;
 
 /* What this thread has run under locks, in basic blocks of allocator code, and taken. */
-extern _Thread_local unsigned long locked_work, raw_locks_taken;
+extern _Thread_local unsigned long locked_work, raw_locks_taken, guards_taken;
 void __sanitizer_cov_trace_pc(void);
 /* In sections.c. */
 void host_check_section(const char *section, unsigned long work);

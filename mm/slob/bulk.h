@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Segregated SLOB: runs of up to SLOB_BATCH objects, which share one hold of a stack's guard. */
+#ifndef MM_SLOB_BULK_H
+#define MM_SLOB_BULK_H
+
+#include <linux/topology.h>
+
+#include "alloc.h"
+
+/* KASAN and slab_debug leave a cache without stacks. */
+static __always_inline bool slob_has_runs(const struct kmem_cache *s)
+{
+	return !IS_ENABLED(CONFIG_KASAN) && s && !slob_is_debugged(s);
+}
+
+/**
+ * slob_alloc_run() - allocate objects that this CPU's stack has ready
+ * @s: the cache
+ * @gfp: the caller's flags
+ * @call: from slob_call()
+ * @most: the length of @objects
+ * @objects: gets the objects
+ *
+ * Context: Follows a single allocation, which has checked the context and given failslab
+ * and KFENCE their turn.
+ * Return: The number of objects, which may be 0.
+ */
+static __always_inline size_t slob_alloc_run(struct kmem_cache *s, gfp_t gfp, struct slob_call call,
+					     size_t most, void **objects)
+{
+	unsigned int taken, i = 0;
+	struct slob_front *front;
+	struct slob_stack *stack;
+
+	/* A cgroup may refuse any one object, and only a single allocation can fail. */
+	if (IS_ENABLED(CONFIG_MEMCG) && ((gfp & __GFP_ACCOUNT) || (s->flags & SLAB_ACCOUNT)))
+		return 0;
+	if (!slob_has_runs(s) || !slob_enter(s, &stack, &front))
+		return 0;
+	taken = slob_take_batch(stack, objects, min_t(size_t, most, SLOB_BATCH));
+	slob_leave(front);
+
+	while (i < taken) {
+		if (!slob_check_mark(s, objects[i])) {
+			objects[i] = objects[--taken];
+			continue;
+		}
+		slob_post_alloc_hook(s, slob_slot_hook(s, objects[i], gfp), gfp, call, NULL);
+		slob_record_alloc(s, objects[i++], 0);
+	}
+	return taken;
+}
+
+/* The slab of @object if that is plainly a live one of @s and suits a stack of @nid; or NULL. */
+static __always_inline struct slab *slob_fit_for_run(struct kmem_cache *s, int nid, void *object)
+{
+	struct slab *slab;
+
+	if (unlikely(ZERO_OR_NULL_PTR(object) || is_kfence_address(object)))
+		return NULL;
+	slab = slob_slab_of(object);
+	if (unlikely(!folio_test_slab((struct folio *)slab) || slob_from_reserves(slab)))
+		return NULL;
+	if (unlikely(slab->slab_cache != s) && slob_cache_of(slab, object) != s)
+		return NULL;
+	if (IS_ENABLED(CONFIG_NUMA) && slab_nid(slab) != nid)
+		return NULL;
+	/* An object that is in this run already bears the mark, and so ends the run. */
+	if (slob_is_checked(s) && !slob_is_plainly_live(s, slab, object))
+		return NULL;
+	return slab;
+}
+
+/* Put as many of @count marked objects on this CPU's stack as its top magazine takes. */
+static __always_inline unsigned int slob_push_batch(struct kmem_cache *s, int nid, void **objects,
+						    unsigned int count)
+{
+	struct slob_front *front;
+	struct slob_stack *stack;
+	unsigned int i;
+	void **free;
+
+	if (!slob_enter(s, &stack, &front))
+		return 0;
+	count = min(count, stack->capacity - stack->count);
+	if (!slob_stack_serves(stack, nid) || front->room < (int)(count * s->size))
+		count = 0;
+	free = stack->top->object + stack->count;
+	stack->count += count;
+	front->room -= count * s->size;
+	for (i = 0; i < count; i++)
+		free[i] = objects[i];
+	slob_leave(front);
+	return count;
+}
+
+/**
+ * slob_free_run() - free the last objects of an array, as far as they need no special care
+ * @s: their cache, or NULL
+ * @count: the length of @objects
+ * @objects: the array, which is left as it is
+ *
+ * Context: As kmem_cache_free().
+ * Return: The number of objects that are freed, which may be 0.
+ */
+static __always_inline size_t slob_free_run(struct kmem_cache *s, size_t count, void **objects)
+{
+	void **end = objects + count, **first = end;
+	void **limit = end - min_t(size_t, count, SLOB_BATCH);
+	int nid = numa_mem_id();
+	bool hook_kept_one = false;
+	void **next;
+
+	if (!slob_has_runs(s))
+		return 0;
+
+	for (; first != limit; first--) {
+		void *object = first[-1];
+		struct slab *slab = slob_fit_for_run(s, nid, object);
+
+		if (!slab)
+			break;
+		hook_kept_one = !slob_free_hook(s, slab, object, true);
+		if (unlikely(hook_kept_one))
+			break;
+		slob_mark(s, object);
+	}
+
+	for (next = first; next != end; next++) {
+		next += slob_push_batch(s, nid, next, end - next);
+		if (next == end)
+			break;
+		slob_push_slow(s, nid, *next);
+	}
+	return end - first + hook_kept_one;
+}
+
+#endif /* MM_SLOB_BULK_H */
