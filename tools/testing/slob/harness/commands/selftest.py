@@ -3,6 +3,7 @@
 
 import os
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import Literal
@@ -44,9 +45,15 @@ def _cpu_minutes() -> float:
 
 
 def run(scope: Scope, only: str | None, soak_minutes: int | None) -> int:
+    # The tests start the harness hundreds of times, and compiling it is most of a start.
+    with tempfile.TemporaryDirectory(prefix="slob-bytecode-") as bytecode:
+        return _run_stages(scope, only, soak_minutes, bytecode)
+
+
+def _run_stages(scope: Scope, only: str | None, soak_minutes: int | None, bytecode: str) -> int:
     requirements = TOOLS / "tests/requirements.txt"
     tools = python_packages.environment("python", requirements, "the Python test tools") / "bin"
-    env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+    env = {**os.environ, "PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
     env["PATH"] = f"{tools}{os.pathsep}{env.get('PATH', os.defpath)}"
     # A file's tests stay on one worker, since they may share a boot.
     command: list[str | Path] = [tools / "pytest", f"-n{TESTS_AT_ONCE}", "--dist=loadfile"]

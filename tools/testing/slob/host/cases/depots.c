@@ -155,7 +155,7 @@ static void run_ends_at_an_object_that_is_unlike_the_others(void)
 {
 	struct kmem_cache *s = new_cache(.size = SIZE), *other = new_cache(.size = 3 * SIZE);
 	void *unlike[] = {
-		NULL, must_alloc(other), model_alloc(s, GFP_KERNEL | __GFP_THISNODE, nr_node_ids - 1),
+		NULL, must_alloc(other), model_alloc(s, GFP_KERNEL, IS_ENABLED(CONFIG_NUMA)),
 		model_kmalloc(4 * PAGE_SIZE, GFP_KERNEL, NUMA_NO_NODE),
 	};
 

@@ -5,11 +5,18 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from harness.base.paths import ROOT, TOOLS
 
 GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
 SLOB = [sys.executable, ROOT / "scripts/slob"]
 VERSION_1 = TOOLS / "tests/data/results-v1.json"
+
+
+def only_in_full(*values, **options):
+    """A test parameter that the usual run leaves out."""
+    return pytest.param(*values, marks=pytest.mark.full, **options)
 
 
 def slob(*arguments, **options):

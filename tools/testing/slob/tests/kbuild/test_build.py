@@ -20,6 +20,7 @@ UNSUPPORTED_IN = {"6.1": ["KCSAN", "DEBUG_SLAB"]}
 UNSUPPORTED = ["DEBUG_SLAB", "KASAN_HW_TAGS", "KASAN_SW_TAGS", "KCSAN", "KMSAN"]
 
 
+@pytest.mark.full
 def test_unsupported_options_stop_the_build_by_name(linux, tmp_path):
     with linux.patched() as tree:
         space = build.Workspace(tree, tmp_path, machines.load_arch("x86_64"))

@@ -16,12 +16,14 @@ from harness.series.layouts import LAYOUTS
 from harness.series.patches import PATCHES, Patch, for_line
 from harness.series.stages import kconfig_entries
 from kernels import TESTED_LINES, on_every_line
-from support import GIT, contents
+from support import GIT, contents, only_in_full
 from support_cli import refused, slob
 
 AUTHOR = "Tést $(User) <user@example.org>"
 WITH, WITHOUT = "--with-harness", "--without-harness"
 NMI_HEADER = r"^mm/slob_kunit/nmi\.c:\d+: WARNING:INCLUDE_LINUX:"
+# Its diff is left empty, so that a patch of nothing but such files is still a patch.
+NEW_C_FILE = re.compile(r"(?<=\.[ch]\n)@@ -0,0 .*\n(\+.*\n)+")
 HARNESS_PATCH = "tools-testing-slob"
 either_kind = pytest.mark.parametrize("kind", [WITH, WITHOUT])
 on_the_default_line = pytest.mark.parametrize("linux", [DEFAULT_LINE], indirect=True)
@@ -76,7 +78,7 @@ def with_patch(tree, patches):
         run(["patch", "-p1", "-F0", "-i", patch], tree)
 
 
-@pytest.mark.parametrize("options", [[], [WITHOUT]], ids=["default", WITHOUT])
+@pytest.mark.parametrize("options", [[], only_in_full([WITHOUT])], ids=["default", WITHOUT])
 @pytest.mark.parametrize("tool", [with_git_am, with_quilt, with_patch])
 def test_the_patches_give_the_same_tree_as_apply(tree, patches_for, tool, options, tmp_path):
     before = contents(tree)
@@ -115,15 +117,17 @@ def test_each_message_says_what_the_patch_costs():
 
 
 def checkpatch_cases():
-    """Each line, without the harness and with it. A patch that both kinds share is checked once."""
+    """The usual run leaves our C files to test_lint.py. No patch of a line is checked twice."""
+    yield pytest.param(DEFAULT_LINE, False, False, id="without-our-c-files")
     for line in TESTED_LINES:
-        usual = [] if line == DEFAULT_LINE else [pytest.mark.full]
-        yield pytest.param(line, False, marks=usual, id=f"{line}-without-harness")
-        yield pytest.param(line, True, marks=pytest.mark.full, id=f"{line}-with-harness")
+        yield only_in_full(line, False, True, id=f"{line}-without-harness")
+        yield only_in_full(line, True, True, id=f"{line}-with-harness")
 
 
-@pytest.mark.parametrize(("linux", "harness"), list(checkpatch_cases()), indirect=["linux"])
-def test_checkpatch_accepts_the_patches(linux, patches_for, harness):
+@pytest.mark.parametrize(
+    ("linux", "harness", "whole"), list(checkpatch_cases()), indirect=["linux"]
+)
+def test_checkpatch_accepts_the_patches(linux, patches_for, harness, whole):
     patches = patches_for(WITHOUT)
     if harness:
         patches = list(dropwhile(lambda patch: HARNESS_PATCH not in patch.name, patches_for()))
@@ -132,8 +136,13 @@ def test_checkpatch_accepts_the_patches(linux, patches_for, harness):
         command = ["perl", "scripts/checkpatch.pl", "--no-signoff", "--terse", "--show-types"]
         # test_apply.py checks that MAINTAINERS covers the new files.
         command += ["--ignore=FILE_PATH_CHANGES"]
+        text = patch.read_text() if whole else NEW_C_FILE.sub("", patch.read_text())
         done = subprocess.run(
-            [*command, "--showfile", patch], cwd=linux.tree.path, capture_output=True, text=True
+            [*command, "--showfile"],
+            input=text,
+            cwd=linux.tree.path,
+            capture_output=True,
+            text=True,
         )
         complaints = [line for line in done.stdout.splitlines() if not line.startswith("total:")]
         # <linux/nmi.h> includes <asm/nmi.h> only under options that these tests do not need.
@@ -156,7 +165,7 @@ def test_a_second_run_replaces_the_first_and_can_sign_off(tree, patches_for, tmp
 
 
 @on_the_default_line
-@pytest.mark.parametrize("layout", ["quilt", "openwrt", "yocto"])
+@pytest.mark.parametrize("layout", ["openwrt", only_in_full("quilt"), only_in_full("yocto")])
 def test_one_kind_of_series_replaces_the_other(tree, layout, tmp_path):
     folder = tmp_path / "out"
     bare = written(tree, folder, "--format", layout, WITHOUT)
@@ -244,7 +253,7 @@ BUILD_SYSTEMS = {"buildroot": as_buildroot_does, "openwrt": as_openwrt_does, "yo
     [pytest.param(line, marks=() if line == "7.3" else pytest.mark.full) for line in TESTED_LINES],
     indirect=True,
 )
-@pytest.mark.parametrize("options", [[], [WITH]], ids=["default", WITH])
+@pytest.mark.parametrize("options", [[], only_in_full([WITH])], ids=["default", WITH])
 @pytest.mark.parametrize("layout", BUILD_SYSTEMS)
 def test_each_build_system_gets_the_same_tree_as_apply(linux, tree, layout, options, tmp_path):
     names = laid_out(tree, tmp_path / "out", layout, *options)

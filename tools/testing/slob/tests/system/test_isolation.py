@@ -9,6 +9,7 @@ import pytest
 import checks
 from harness.kernel.machines import Node
 from kernels import named
+from support import only_in_full
 
 ISOLATED = 1
 # With offloaded callbacks, RCU's own lockdep check warns during the boot of an RT kernel.
@@ -22,7 +23,7 @@ def targets(details):
     return {int(re.search(r"cpu=(\d+)", details)[1])}
 
 
-@pytest.mark.parametrize("isolation", OPTIONS)
+@pytest.mark.parametrize("isolation", ["isolcpus", only_in_full("nohz_full")])
 @pytest.mark.parametrize("guest", named("6.12-rt", "7.3-rt"))
 def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
     boot = checks.run(
