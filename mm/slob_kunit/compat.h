@@ -19,6 +19,17 @@
 #define SLABTEST_BULK_SAVES_IRQS	\
 	(IS_ENABLED(CONFIG_SLOB_SEGREGATED) || !__is_defined(SLABTEST_SLUB_BULK_ENABLES_IRQS))
 
+/* A SLUB that only has sheaves fills them from the local node, whatever the policy. */
+#define SLABTEST_PLACES_NEW_SLABS	\
+	(IS_ENABLED(CONFIG_SLOB_SEGREGATED) || !__is_defined(SLABTEST_SLUB_HAS_ONLY_SHEAVES))
+
+/* Without a reclaim flag, some SLUBs take a call for one that may not use the reserves. */
+#ifdef SLABTEST_SLUB_INFERS_NOLOCK
+#define SLABTEST_GFP_RESERVES		(__GFP_MEMALLOC | __GFP_DIRECT_RECLAIM)
+#else
+#define SLABTEST_GFP_RESERVES		__GFP_MEMALLOC
+#endif
+
 /* The segregated SLOB drops a window that nothing checks, in any kernel. */
 #define SLABTEST_KEEPS_USER_WINDOW			\
 	(IS_ENABLED(CONFIG_HARDENED_USERCOPY) ||	\

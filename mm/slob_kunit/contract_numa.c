@@ -100,10 +100,17 @@ static void a_node_without_memory_is_served(struct kunit *test)
 						  NUMA_NO_NODE));
 }
 
+static void skip_unless_new_slabs_are_placed(struct kunit *test)
+{
+	if (!SLABTEST_PLACES_NEW_SLABS)
+		kunit_skip(test, "this kernel's SLUB makes no such promise");
+}
+
 static void thisnode_is_dropped_for_a_node_without_memory(struct kunit *test)
 {
 	int nid = slabtest_memoryless_node(test);
 
+	skip_unless_new_slabs_are_placed(test);
 	KUNIT_EXPECT_TRUE(test, slabtest_try_fill(batch_of_new_cache(test),
 						  GFP_BOUND | __GFP_NOWARN, nid));
 }
@@ -137,6 +144,7 @@ static void expect_policy_is_followed(struct kunit *test, struct slabtest_batch 
 
 static void new_slabs_follow_the_memory_policy(struct kunit *test)
 {
+	skip_unless_new_slabs_are_placed(test);
 	expect_policy_is_followed(test, batch_of_new_cache(test));
 }
 

@@ -54,8 +54,7 @@ static void reserve_slabs_are_for_memalloc_callers(struct kunit *test)
 	struct kmem_cache *cache = slabtest_cache(test, 64, 0);
 	struct slabtest_batch *ordinary = slabtest_batch(test, cache, 1);
 	struct slabtest_batch *privileged = slabtest_batch(test, cache, 1);
-	/* Without a reclaim flag, some SLUBs take this for a call that may not use the reserves. */
-	gfp_t memalloc = SLABTEST_GFP_TRY | __GFP_DIRECT_RECLAIM | __GFP_MEMALLOC;
+	gfp_t memalloc = SLABTEST_GFP_TRY | SLABTEST_GFP_RESERVES;
 	bool ordinary_served, privileged_served;
 	struct slabtest_pins *reserve;
 

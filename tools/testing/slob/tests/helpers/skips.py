@@ -111,6 +111,7 @@ def conditions(config, options, nodes, cmdline):
         "before_7_1": version < (7, 1),
         "before_7_3": version < (7, 3),
         "slub_before_6_6": version < (6, 6) and not ours,
+        "slub_from_7_0": version >= (7, 0) and not ours,
         "no_mmu": "MMU" not in options,
         "not_x86": "X86" not in options,
         "kasan": kasan,
