@@ -7,7 +7,7 @@
 
 #include "alloc.h"
 
-/* KASAN and slab_debug leave a cache without stacks. */
+/* KASAN and slab_debug leave a cache without stacks, so a run needs none of their hooks. */
 static __always_inline bool slob_has_runs(const struct kmem_cache *s)
 {
 	return !IS_ENABLED(CONFIG_KASAN) && s && !slob_is_debugged(s);
@@ -28,7 +28,7 @@ static __always_inline bool slob_has_runs(const struct kmem_cache *s)
 static __always_inline size_t slob_alloc_run(struct kmem_cache *s, gfp_t gfp, struct slob_call call,
 					     size_t most, void **objects)
 {
-	unsigned int taken, i = 0;
+	unsigned int taken, i;
 	struct slob_front *front;
 	struct slob_stack *stack;
 
@@ -40,35 +40,37 @@ static __always_inline size_t slob_alloc_run(struct kmem_cache *s, gfp_t gfp, st
 	taken = slob_take_batch(stack, objects, min_t(size_t, most, SLOB_BATCH));
 	slob_leave(front);
 
-	while (i < taken) {
-		if (!slob_check_mark(s, objects[i])) {
+	/* Without the options, the compiler drops the first and the last of these loops. */
+	for (i = taken; i--;) {
+		if (slob_check_mark(s, objects[i]))
+			slob_clear_link(s, objects[i]);
+		else
 			objects[i] = objects[--taken];
-			continue;
-		}
-		slob_post_alloc_hook(s, slob_slot_hook(s, objects[i], gfp), gfp, call, NULL);
-		slob_record_alloc(s, objects[i++], 0);
+	}
+	if (slob_wants_init(s, gfp))
+		for (i = 0; i < taken; i++)
+			slob_init_object(s, objects[i], gfp);
+	for (i = 0; i < taken; i++) {
+		slob_post_alloc_hook(s, objects[i], gfp, call, NULL);
+		slob_record_alloc(s, objects[i], 0);
 	}
 	return taken;
 }
 
-/* The slab of @object if that is plainly a live one of @s and suits a stack of @nid; or NULL. */
-static __always_inline struct slab *slob_fit_for_run(struct kmem_cache *s, int nid, void *object)
+/* Find the slab of @object. Returns whether it is plainly live, of @s and of node @nid. */
+static __always_inline bool slob_fit_for_run(struct kmem_cache *s, int nid, void *object,
+					     struct slab **slab)
 {
-	struct slab *slab;
-
 	if (unlikely(ZERO_OR_NULL_PTR(object) || is_kfence_address(object)))
-		return NULL;
-	slab = slob_slab_of(object);
-	if (unlikely(!folio_test_slab((struct folio *)slab) || slob_from_reserves(slab)))
-		return NULL;
-	if (unlikely(slab->slab_cache != s) && slob_cache_of(slab, object) != s)
-		return NULL;
-	if (IS_ENABLED(CONFIG_NUMA) && slab_nid(slab) != nid)
-		return NULL;
+		return false;
+	*slab = slob_slab_of(object);
+	/* Only a slab has a cache in this word. */
+	if (unlikely((*slab)->slab_cache != s) && slob_cache_of(*slab, object) != s)
+		return false;
+	if (slob_from_reserves(*slab) || (IS_ENABLED(CONFIG_NUMA) && slab_nid(*slab) != nid))
+		return false;
 	/* An object that is in this run already bears the mark, and so ends the run. */
-	if (slob_is_checked(s) && !slob_is_plainly_live(s, slab, object))
-		return NULL;
-	return slab;
+	return !slob_is_checked(s) || slob_is_plainly_live(s, *slab, object);
 }
 
 /* Put as many of @count marked objects on this CPU's stack as its top magazine takes. */
@@ -116,9 +118,9 @@ static __always_inline size_t slob_free_run(struct kmem_cache *s, size_t count, 
 
 	for (; first != limit; first--) {
 		void *object = first[-1];
-		struct slab *slab = slob_fit_for_run(s, nid, object);
+		struct slab *slab;
 
-		if (!slab)
+		if (unlikely(!slob_fit_for_run(s, nid, object, &slab)))
 			break;
 		hook_kept_one = !slob_free_hook(s, slab, object, true);
 		if (unlikely(hook_kept_one))

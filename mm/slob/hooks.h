@@ -260,6 +260,18 @@ static __always_inline void *slob_first_use(struct kmem_cache *s, void *object)
 	return object;
 }
 
+/* A hardened link would give away the secret, and marks the object as free. */
+static __always_inline void slob_clear_link(const struct kmem_cache *s, void *object)
+{
+	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED))
+		*slob_link(s, object) = 0;
+}
+
+static __always_inline bool slob_wants_init(const struct kmem_cache *s, gfp_t gfp)
+{
+	return (gfp | s->inits_objects) & __GFP_ZERO;
+}
+
 /**
  * slob_slot_hook() - prepare an object that was just taken from a stack or a slab
  * @s: the cache
@@ -271,13 +283,11 @@ static __always_inline void *slob_first_use(struct kmem_cache *s, void *object)
  */
 static __always_inline void *slob_slot_hook(struct kmem_cache *s, void *object, gfp_t gfp)
 {
-	bool inits = (gfp | s->inits_objects) & __GFP_ZERO;
+	bool inits = slob_wants_init(s, gfp);
 
 	if (slob_is_debugged(s))
 		slob_debug_alloc(s, object, gfp);
-	/* A hardened link would give away the secret, and marks the object as free. */
-	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED))
-		*slob_link(s, object) = 0;
+	slob_clear_link(s, object);
 	if (IS_ENABLED(CONFIG_KASAN))
 		object = kasan_slab_alloc(s, object, gfp & gfp_allowed_mask,
 					  slab_want_init_on_alloc(gfp, s));
