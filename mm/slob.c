@@ -200,12 +200,14 @@ void slob_give_back(void *object)
 
 #ifdef CONFIG_SLOB_DEPOT
 /**
- * slob_take_many() - take several slots that need no constructor from one slab
+ * slob_take_many() - take several slots that need no constructor
  * @s: the cache
  * @nid: the node
  * @slots: gets the objects. From its end, fresh ones come in their usual order.
- * @most: how many to take at most, up to SLOB_BATCH
+ * @most: how many to take at most, from 1 to SLOB_BATCH
  * @damaged: set to an object whose free link has to be reported
+ *
+ * It uses up the first SLOB_BATCH_SLABS partial slabs, but stops at one with fresh slots.
  *
  * Context: No node's lock held. Does not sleep.
  * Return: How many it took.
@@ -213,36 +215,40 @@ void slob_give_back(void *object)
 unsigned int slob_take_many(struct kmem_cache *s, int nid, void **slots, unsigned int most,
 			    void **damaged)
 {
+	unsigned int slabs = SLOB_BATCH_SLABS, taken = 0, fresh = 0, left = 0;
 	struct slob_node *n = slob_node(s, nid);
-	unsigned int taken = 0, fresh = 0, left;
-	struct slob_desc *desc;
+	struct slob_desc *desc = NULL;
 	bool bad_link = false;
 	unsigned long flags;
-	void *first, *next;
+	void *first = NULL;
 
 	slob_lock(n, flags);
-	desc = list_first_entry_or_null(&n->partial, struct slob_desc, slab_list);
-	if (!desc) {
-		slob_unlock(n, flags);
-		return 0;
-	}
+	while (!list_empty(&n->partial)) {
+		unsigned int before = taken;
+		void *next;
 
-	next = desc->freelist;
-	while (next && taken < most) {
-		slots[taken++] = next;
-		next = slob_follow_link(s, next, &bad_link);
-	}
-	desc->freelist = next;
-	/* Fresh slots would lengthen the caller's section with preemption off by a third. */
-	if (!s->ctor && !IS_ENABLED(CONFIG_PREEMPT_RT))
-		fresh = min_t(unsigned int, desc->fresh, most - taken);
-	left = desc->fresh - fresh;
-	desc->fresh = left;
-	first = fresh ? slob_first_slot(desc) : NULL;
-	if (taken + fresh)
-		slob_count_taken(n, desc, taken + fresh);
-	if (slob_is_full(desc))
+		desc = list_first_entry(&n->partial, struct slob_desc, slab_list);
+		next = desc->freelist;
+		while (next && taken < most) {
+			slots[taken++] = next;
+			next = slob_follow_link(s, next, &bad_link);
+		}
+		desc->freelist = next;
+		/* Fresh slots would lengthen the caller's section by a third. */
+		if (!IS_ENABLED(CONFIG_PREEMPT_RT) && desc->fresh && !s->ctor) {
+			fresh = min_t(unsigned int, desc->fresh, most - taken);
+			left = desc->fresh - fresh;
+			desc->fresh = left;
+			first = slob_first_slot(desc);
+		}
+		if (taken + fresh > before)
+			slob_count_taken(n, desc, taken + fresh - before);
+		if (!slob_is_full(desc))
+			break;
 		list_del(&desc->slab_list);
+		if (!--slabs || taken == most || fresh || bad_link)
+			break;
+	}
 	slob_unlock(n, flags);
 
 	if (unlikely(bad_link))

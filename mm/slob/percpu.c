@@ -210,7 +210,7 @@ static void slob_make_way(struct slob_stack *stack, struct slob_front *front)
  */
 void slob_push_slow(struct kmem_cache *s, int nid, void *object)
 {
-	bool may_grow = true, taken;
+	bool may_grow = true, taken, is_low;
 	struct slob_front *front;
 	struct slob_stack *stack;
 
@@ -229,6 +229,7 @@ again:
 	slob_make_way(stack, front);
 	taken = slob_try_push(s, stack, front, object);
 	may_grow &= front->room >= (long)(s->size + sizeof(struct slob_magazine));
+	is_low = !stack->depth;
 	slob_leave(front);
 
 	if (taken)
@@ -238,7 +239,8 @@ again:
 		may_grow = false;
 		goto again;
 	}
-	if (!slob_evict() || !slob_push(s, nid, object))
+	/* A stack with a full magazine takes room from others only when it has run dry. */
+	if (!is_low || !slob_evict() || !slob_push(s, nid, object))
 		slob_flush(s, nid, object);
 }
 

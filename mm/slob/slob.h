@@ -73,6 +73,8 @@ void slob_give_back(void *object);
 #ifdef CONFIG_SLOB_PERCPU
 /* The objects that go between a stack and the slabs under one hold of a node's lock. */
 #define SLOB_BATCH	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 4 : 16)
+/* The slabs that a batch for a stack may come from. */
+#define SLOB_BATCH_SLABS	(SLOB_BATCH / 4)
 
 /* percpu.c */
 void slob_stacks_init(void);

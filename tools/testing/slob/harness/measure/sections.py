@@ -21,6 +21,8 @@ CARVING, CARVING_ROUNDS = re.compile(r"slob_carve\b"), 6  # slob_runs()
 BATCHING = re.compile(
     r"slob_(take_many|give_back_many|refill|take_batch|evict|flush)|kmem_cache_(alloc|free)_bulk"
 )
+# Its inner loop counts the objects of all the slabs that its outer loop visits.
+ONE_COUNT = re.compile(r"slob_take_many")
 # SLOB_BATCH, with and without PREEMPT_RT.
 RT_BATCH, BATCH = 4, 16
 # Waiting for another CPU or another task is stated apart.
@@ -99,11 +101,11 @@ def longest_path(code: Code, start: int, off: str, batch: int) -> int:
         lengths = [float("-inf")]
         for following in _following(code, place, off):
             if following and (place, following) in repeats:
-                head = order[following]
-                if repeated.count(head) < _rounds(code[following.address].function, batch):
-                    # The loops inside this one start afresh.
-                    outer = tuple(each for each in repeated if each <= head)
-                    lengths.append(longest(following, (*outer, head)))
+                head, function = order[following], code[following.address].function
+                if repeated.count(head) < _rounds(function, batch):
+                    # Elsewhere, the loops inside this one start afresh.
+                    kept = [each for each in repeated if each <= head or ONE_COUNT.match(function)]
+                    lengths.append(longest(following, tuple(sorted([*kept, head]))))
             else:
                 lengths.append(longest(following, repeated))
         return 1 + max(lengths)

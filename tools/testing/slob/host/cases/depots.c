@@ -168,3 +168,21 @@ static void run_ends_at_an_object_that_is_unlike_the_others(void)
 	}
 }
 DEPOT_CASE(run_ends_at_an_object_that_is_unlike_the_others)
+
+static void refill_draws_on_several_slabs(void)
+{
+	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE / 4);
+	void *objects[4 * (SLOB_BATCH_SLABS + 1)], *slots[SLOB_BATCH], *damaged = NULL;
+	unsigned int taken;
+
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		objects[i] = must_alloc(s);
+	for (int i = 0; i < ARRAY_SIZE(objects); i += 2)
+		model_free(objects[i]);
+
+	taken = slob_take_many(s, 0, slots, SLOB_BATCH, &damaged);
+	CHECK_EQ(taken, 2 * SLOB_BATCH_SLABS);
+	slob_give_back_many(s, slots, taken);
+	model_check();
+}
+CASE(refill_draws_on_several_slabs)

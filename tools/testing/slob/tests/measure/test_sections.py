@@ -53,6 +53,12 @@ def test_the_longest_path_is_found(body, expected, measure):
     assert measure(f"{LOCK}; {body}; {UNLOCK}") == {"interrupts": EMPTY + expected}
 
 
+def test_the_objects_of_a_batch_count_once_over_all_its_slabs(measure):
+    loops = "1: jz 3f; 2: jz 4f; jmp 2b; 4: jmp 1b; 3:"
+    found = measure(f"{LOCK}; {loops}; {UNLOCK}", "slob_take_many")
+    assert found == {"interrupts": EMPTY + 4 * 3 + 4 * 2 + 1}
+
+
 def test_preemption_is_off_until_its_count_is_back(measure):
     up, down = (f"{change} __preempt_count(%rip)" for change in ("incl", "decl"))
     assert measure(f"{up}; {up}; {down}; nop; {down}") == {"preemption": 5}
