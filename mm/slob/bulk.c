@@ -11,6 +11,7 @@
 #ifdef CONFIG_SLOB_DEPOT
 #include "bulk.h"
 #else
+#define slob_has_runs(...)	false
 #define slob_alloc_run(...)	0
 #define slob_free_run(...)	0
 #endif
@@ -18,8 +19,10 @@
 /* @s may be NULL, and then @objects may mix caches and large kmalloc blocks. */
 void kmem_cache_free_bulk(struct kmem_cache *s, size_t count, void **objects)
 {
+	bool has_runs = slob_has_runs(s);
+
 	while (count) {
-		size_t freed = slob_free_run(s, count, objects);
+		size_t freed = has_runs ? slob_free_run(s, count, objects) : 0;
 		struct slab *slab;
 		void *object;
 

@@ -65,7 +65,8 @@ static __always_inline bool slob_fit_for_run(struct kmem_cache *s, int nid, void
 		return false;
 	*slab = slob_slab_of(object);
 	/* Only a slab has a cache in this word. */
-	if (unlikely((*slab)->slab_cache != s) && slob_cache_of(*slab, object) != s)
+	if (unlikely((*slab)->slab_cache != s) &&
+	    (!(*slab)->slab_cache || slob_cache_of(*slab, object) != s))
 		return false;
 	if (slob_from_reserves(*slab) || (IS_ENABLED(CONFIG_NUMA) && slab_nid(*slab) != nid))
 		return false;
@@ -73,7 +74,7 @@ static __always_inline bool slob_fit_for_run(struct kmem_cache *s, int nid, void
 	return !slob_is_checked(s) || slob_is_plainly_live(s, *slab, object);
 }
 
-/* Put as many of @count marked objects on this CPU's stack as its top magazine takes. */
+/* Put the last of @count marked objects on this CPU's stack, as many as its top magazine takes. */
 static __always_inline unsigned int slob_push_batch(struct kmem_cache *s, int nid, void **objects,
 						    unsigned int count)
 {
@@ -84,6 +85,7 @@ static __always_inline unsigned int slob_push_batch(struct kmem_cache *s, int ni
 
 	if (!slob_enter(s, &stack, &front))
 		return 0;
+	objects += count;
 	count = min(count, stack->capacity - stack->count);
 	if (!slob_stack_serves(stack, nid) || front->room < (int)(count * s->size))
 		count = 0;
@@ -91,14 +93,14 @@ static __always_inline unsigned int slob_push_batch(struct kmem_cache *s, int ni
 	stack->count += count;
 	front->room -= count * s->size;
 	for (i = 0; i < count; i++)
-		free[i] = objects[i];
+		free[i] = *--objects;
 	slob_leave(front);
 	return count;
 }
 
 /**
  * slob_free_run() - free the last objects of an array, as far as they need no special care
- * @s: their cache, or NULL
+ * @s: their cache, which has runs
  * @count: the length of @objects
  * @objects: the array, which is left as it is
  *
@@ -111,10 +113,7 @@ static __always_inline size_t slob_free_run(struct kmem_cache *s, size_t count, 
 	void **limit = end - min_t(size_t, count, SLOB_BATCH);
 	int nid = numa_mem_id();
 	bool hook_kept_one = false;
-	void **next;
-
-	if (!slob_has_runs(s))
-		return 0;
+	unsigned int left;
 
 	for (; first != limit; first--) {
 		void *object = first[-1];
@@ -128,11 +127,11 @@ static __always_inline size_t slob_free_run(struct kmem_cache *s, size_t count, 
 		slob_mark(s, object);
 	}
 
-	for (next = first; next != end; next++) {
-		next += slob_push_batch(s, nid, next, end - next);
-		if (next == end)
-			break;
-		slob_push_slow(s, nid, *next);
+	/* The first object goes on top, where the search for a double free looks. */
+	for (left = end - first; left;) {
+		left -= slob_push_batch(s, nid, first, left);
+		if (left)
+			slob_push_slow(s, nid, first[--left]);
 	}
 	return end - first + hook_kept_one;
 }

@@ -3,8 +3,9 @@
  * Segregated SLOB: making room when a CPU's budget is used up.
  *
  * Objects go back to their slabs in batches, so that the calls which follow take no
- * lock. They come from a stack that is idle if one can be found, or else from the one
- * that overflowed. So a cache that has freed much cannot keep the others from hitting.
+ * lock. A low or dry stack looks for an idle one to take them from. Otherwise they come
+ * from the one that overflowed. So a cache that has freed much cannot keep the others
+ * from hitting.
  */
 
 #include <linux/irqflags.h>

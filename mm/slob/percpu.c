@@ -239,7 +239,7 @@ again:
 		may_grow = false;
 		goto again;
 	}
-	/* A stack with a full magazine takes room from others only when it has run dry. */
+	/* A stack of several magazines takes room from others only when it has run dry. */
 	if (!is_low || !slob_evict() || !slob_push(s, nid, object))
 		slob_flush(s, nid, object);
 }

@@ -169,6 +169,20 @@ static void run_ends_at_an_object_that_is_unlike_the_others(void)
 }
 DEPOT_CASE(run_ends_at_an_object_that_is_unlike_the_others)
 
+/* Without sharing, the NULL in its struct page equals slob_shared. */
+static void run_takes_no_large_block_for_a_shared_page(void)
+{
+	struct kmem_cache *s = new_cache(.size = SIZE), **block;
+
+	model_heat(s);
+	block = __kmalloc_large_noprof(4 * PAGE_SIZE, GFP_KERNEL);
+	for (int i = 0; i < PAGE_SIZE / sizeof(*block); i++)
+		block[i] = s;
+	kmem_cache_free_bulk(s, 1, (void **)&block);
+	model_check();
+}
+CASE(run_takes_no_large_block_for_a_shared_page, .percpu_kb = 256, .nomerge = true)
+
 static void refill_draws_on_several_slabs(void)
 {
 	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE / 4);
