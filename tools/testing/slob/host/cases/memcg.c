@@ -205,6 +205,7 @@ static void eviction_does_not_recurse_through_the_vectors(void)
 {
 	struct kmem_cache *sparse = new_cache(.size = 32, .flags = SLAB_ACCOUNT | SLAB_NO_MERGE);
 	struct kmem_cache *hog = new_unshared_cache(.size = 512);
+	struct kmem_cache *late = new_unshared_cache(.size = 512);
 	unsigned long freed = vectors_freed;
 	void *survivors[300];
 
@@ -215,16 +216,21 @@ static void eviction_does_not_recurse_through_the_vectors(void)
 			jiffies += HZ;
 		}
 	}
-	for (int i = 0; i < 600; i++)
+	for (int i = 0; i < 600; i++) {
 		must_alloc(hog);
+		must_alloc(late);
+	}
 	interrupts_off = true;
 	model_free_all(sparse);
 	interrupts_off = false;
 
 	jiffies += HZ;
 	model_make_cpus_busy();
+	/* Eviction comes to the oldest stack last. */
+	must_alloc(hog);
 	kmem_cache_free_bulk(sparse, ARRAY_SIZE(survivors), survivors);
 	model_free_all(hog);
+	model_free_all(late);
 	CHECK(vectors_freed - freed > ARRAY_SIZE(survivors) / 2);
 }
 CASE(eviction_does_not_recurse_through_the_vectors, .percpu_kb = 256, .one_node = true)
