@@ -198,7 +198,7 @@ void slob_give_back(void *object)
 		slob_unlock(n, flags);
 }
 
-#ifdef CONFIG_SLOB_DEPOT
+#ifdef CONFIG_SLOB_PERCPU
 /**
  * slob_take_many() - take several slots that need no constructor
  * @s: the cache
@@ -257,7 +257,9 @@ unsigned int slob_take_many(struct kmem_cache *s, int nid, void **slots, unsigne
 		slots[taken++] = first + slob_fresh_offset(s, desc, left++);
 	return taken;
 }
+#endif
 
+#ifdef CONFIG_SLOB_DEPOT
 /**
  * slob_give_back_many() - as slob_give_back(), under one hold of the lock
  * @s: the cache

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Segregated SLOB: the depots, through which full magazines go from a CPU that
- * frees to one that allocates; and the refilling of a stack, from there or from a slab.
+ * frees to one that allocates.
  *
  * Each node of a cache has one. A CPU trades an empty magazine for a full one or the
  * reverse, so it takes the node's lock once for many objects and touches none of them.
@@ -49,10 +49,26 @@ void slob_deposit(struct slob_stack *stack)
 	slob_unlock(n, flags);
 }
 
-/* Trade the empty top of @stack for a full magazine of @n. */
-static void slob_withdraw(struct slob_stack *stack, struct slob_node *n, long bytes)
+/**
+ * slob_withdraw() - ask the depot for a full magazine, in trade for the empty top of a stack
+ * @stack: has no object
+ *
+ * Context: The guard of @stack held.
+ * Return: Whether the depot seemed to have one. If so, another CPU may still have been first.
+ */
+bool slob_withdraw(struct slob_stack *stack)
 {
+	struct slob_node *n = slob_node(stack->cache, stack->nid);
+	int bytes = stack->capacity * stack->cache->size;
 	unsigned long flags;
+
+	slob_assert_guarded();
+	/* Storing only what is new spares the node's cache line a trip. */
+	if (READ_ONCE(n->wanted_at) != (u32)jiffies)
+		WRITE_ONCE(n->wanted_at, jiffies);
+	/* Lockless: after a stale answer, the objects come from the slabs. */
+	if (!data_race(n->full_magazines) || stack->front->room < bytes)
+		return false;
 
 	slob_lock(n, flags);
 	if (n->full_magazines) {
@@ -64,40 +80,7 @@ static void slob_withdraw(struct slob_stack *stack, struct slob_node *n, long by
 		stack->front->room -= bytes;
 	}
 	slob_unlock(n, flags);
-}
-
-/**
- * slob_refill() - get objects for a stack that has none, if that needs no new slab
- * @stack: the stack
- * @damaged: set to an object whose free link has to be reported
- *
- * Context: The guard of @stack held.
- */
-void slob_refill(struct slob_stack *stack, void **damaged)
-{
-	struct kmem_cache *s = stack->cache;
-	struct slob_node *n = slob_node(s, stack->nid);
-	long bytes = stack->capacity * s->size, room = stack->front->room;
-	unsigned int most, i;
-
-	slob_assert_guarded();
-	stack->misses++;
-	/* Storing only what is new spares the node's cache line a trip. */
-	if (READ_ONCE(n->wanted_at) != (u32)jiffies)
-		WRITE_ONCE(n->wanted_at, jiffies);
-	/* Lockless: after a stale answer, one object comes from the slabs. */
-	if (data_race(n->full_magazines) && room >= bytes) {
-		slob_withdraw(stack, n, bytes);
-		return;
-	}
-
-	most = min3(stack->misses, stack->capacity, (unsigned int)SLOB_BATCH);
-	if (most < 2 || slob_is_short_of_room(stack->front) || !slob_may_have_slabs(&n->partial))
-		return;
-	stack->count = slob_take_many(s, stack->nid, stack->top->object, most, damaged);
-	stack->front->room -= stack->count * s->size;
-	for (i = 0; i < stack->count; i++)
-		slob_mark(s, stack->top->object[i]);
+	return true;
 }
 
 /**

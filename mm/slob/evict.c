@@ -69,8 +69,13 @@ noinline void slob_flush(struct kmem_cache *s, int nid, void *object)
 	unsigned int count = 0;
 
 	if (slob_enter(s, &stack, &front)) {
-		if (slob_stack_serves(stack, nid))
+		if (slob_stack_serves(stack, nid)) {
 			count = slob_take_batch(stack, objects, SLOB_BATCH - 1);
+			/* The budget may end low in a magazine, and would at every flush. */
+			if (count < SLOB_BATCH / 2)
+				count += slob_take_batch(stack, objects + count,
+							 SLOB_BATCH - 1 - count);
+		}
 		slob_leave(front);
 	}
 	slob_mark(s, object);

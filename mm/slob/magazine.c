@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Segregated SLOB: the memory that stacks are made of, and the way from a magazine
- * back to the slabs.
+ * Segregated SLOB: the memory that stacks are made of, and the ways between a magazine
+ * and the slabs.
  *
  * These parts skip the hooks and never enter a stack themselves, so making one does not
  * recurse. They have pages to themselves, which a drain therefore frees whole.
@@ -29,6 +29,27 @@ void *slob_new_part(struct kmem_cache *s)
 	if (irqs_disabled())
 		return NULL;
 	return slob_take_or_grow(s, slob_optional_gfp(__GFP_HARDWALL), NUMA_NO_NODE);
+}
+
+/**
+ * slob_refill() - move free slots to a stack, if that needs no new slab
+ * @stack: has no object
+ * @damaged: set to an object whose free link has to be reported
+ *
+ * Context: The guard of @stack held.
+ */
+void slob_refill(struct slob_stack *stack, void **damaged)
+{
+	unsigned int most = min3(stack->misses, stack->capacity, (unsigned int)SLOB_BATCH), i;
+	struct kmem_cache *s = stack->cache;
+
+	slob_assert_guarded();
+	if (most < 2 || !slob_may_have_slabs(&slob_node(s, stack->nid)->partial))
+		return;
+	stack->count = slob_take_many(s, stack->nid, stack->top->object, most, damaged);
+	stack->front->room -= stack->count * s->size;
+	for (i = 0; i < stack->count; i++)
+		slob_mark(s, stack->top->object[i]);
 }
 
 /**

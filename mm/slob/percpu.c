@@ -58,6 +58,9 @@ static bool slob_misses_often(struct slob_front *front)
 
 	if (misses >= SLOB_BUSY_MISSES)
 		return true;
+	/* From a stack, the lasting objects of the boot would be spread over more slabs. */
+	if (slob_is_booting())
+		return false;
 	if (now - READ_ONCE(front->since) > SLOB_BUSY_TIME) {
 		WRITE_ONCE(front->since, now);
 		misses = 0;
@@ -153,8 +156,10 @@ void *slob_pop_slow(struct kmem_cache *s, gfp_t gfp, int node)
 		if (stack->depth) {
 			slob_uncover(stack);
 		} else {
+			stack->misses++;
 			needs_room = slob_is_short_of_room(front);
-			slob_refill(stack, &damaged);
+			if (!slob_withdraw(stack) && !needs_room)
+				slob_refill(stack, &damaged);
 		}
 	}
 	if (!slob_pop_and_leave(s, stack, front, node, &object))

@@ -101,6 +101,7 @@ void slob_push_slow(struct kmem_cache *s, int nid, void *object);
 extern struct kmem_cache *slob_stack_cache, *slob_magazine_cache;
 void slob_create_part_caches(void);
 void *slob_new_part(struct kmem_cache *s);
+void slob_refill(struct slob_stack *stack, void **damaged);
 void slob_return_objects(struct kmem_cache *s, void **objects, unsigned int count);
 void slob_return_magazines(struct kmem_cache *s, struct slob_magazine *magazine,
 			   unsigned int first_count, unsigned int count);
@@ -108,15 +109,15 @@ void slob_return_magazines(struct kmem_cache *s, struct slob_magazine *magazine,
 #ifdef CONFIG_SLOB_DEPOT
 /* depot.c */
 void slob_deposit(struct slob_stack *stack);
-void slob_refill(struct slob_stack *stack, void **damaged);
+bool slob_withdraw(struct slob_stack *stack);
 
 /* evict.c */
 bool slob_evict(void);
 void slob_flush(struct kmem_cache *s, int nid, void *object);
 #else
 static inline void slob_deposit(struct slob_stack *stack) {}
-static inline void slob_refill(struct slob_stack *stack, void **damaged) {}
-/* A uniprocessor has no lock to save. What does not fit its budget goes to the slabs. */
+static inline bool slob_withdraw(struct slob_stack *stack) { return false; }
+/* On a uniprocessor, what does not fit the budget goes to the slabs one by one. */
 static inline bool slob_evict(void) { return false; }
 
 static inline void slob_flush(struct kmem_cache *s, int nid, void *object)

@@ -17,7 +17,6 @@
  */
 
 #include <linux/atomic.h>
-#include <linux/kernel.h>
 
 #include "slob.h"
 
@@ -33,11 +32,6 @@
 
 static atomic_long_t slob_shared_credit =
 	ATOMIC_LONG_INIT(SLOB_LATE_PAGE_FLOOR * SLOB_LATE_PAGE_COST);
-
-static bool slob_is_booting(void)
-{
-	return system_state < SYSTEM_RUNNING;
-}
 
 /**
  * slob_count_shared_pages() - note that a shared page has begun or ended
@@ -76,14 +70,12 @@ static struct kmem_cache *slob_next_class(const struct kmem_cache *s)
 static bool slob_can_serve(struct kmem_cache *class, int nid, long room)
 {
 	struct slob_node *n = slob_node(class, nid);
-	/* Lockless, as in slob_apply_quota(). */
-	unsigned int granules = slob_next_granules(data_race(n->nr_slabs));
 
-	if (slob_may_have_slabs(&n->partial))
+	if (room > (long)PAGE_SIZE || slob_may_have_slabs(&n->partial))
 		return true;
-	if (class->may_share && slob_may_start_shared_page(class, granules))
-		return room > 0;
-	return room > (long)PAGE_SIZE;
+	/* Lockless, as in slob_apply_quota(). */
+	return room > 0 && class->may_share &&
+	       slob_may_start_shared_page(class, slob_next_granules(data_race(n->nr_slabs)));
 }
 
 /**

@@ -3,6 +3,7 @@
 #ifndef MM_SLOB_H
 #define MM_SLOB_H
 
+#include <linux/kernel.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
@@ -83,7 +84,7 @@ void slob_drain_stacks(bool pause);
 bool slob_has_stacks(const struct kmem_cache *s);
 unsigned long slob_count_stacked(const struct kmem_cache *s, int nid);
 
-/* mm/slob.c, with SLOB_DEPOT */
+/* mm/slob.c; the second only with SLOB_DEPOT */
 unsigned int slob_take_many(struct kmem_cache *s, int nid, void **slots, unsigned int most,
 			    void **damaged);
 void slob_give_back_many(struct kmem_cache *s, void **objects, unsigned int count);
@@ -123,6 +124,12 @@ struct slob_desc *slob_new_slab(struct kmem_cache *s, gfp_t gfp, int node);
 void slob_retire(struct slob_node *n, struct slob_desc *desc);
 void slob_release_slab(struct slob_desc *desc);
 void slob_free_slab_rcu(struct rcu_head *head);
+
+/* Most of what the kernel allocates while it boots stays for good. */
+static inline bool slob_is_booting(void)
+{
+	return system_state < SYSTEM_RUNNING;
+}
 
 /* virt_to_slab() without its test that @address is in a slab. */
 static __always_inline struct slab *slob_slab_of(const void *address)

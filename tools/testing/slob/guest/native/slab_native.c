@@ -6,6 +6,7 @@
 #define pr_fmt(fmt) "slab_native: " fmt
 
 #include <linux/completion.h>
+#include <linux/kernel.h>
 #include <linux/kthread.h>
 #include <linux/ktime.h>
 #include <linux/reboot.h>
@@ -280,6 +281,8 @@ static int __init slab_native_init(void)
 	unsigned int cpus = min_t(unsigned int, num_online_cpus(), MAX_THREADS);
 	static char names[ARRAY_SIZE(caches)][16];
 
+	/* The segregated SLOB has neither stacks nor quotas until the boot has ended. */
+	system_state = SYSTEM_RUNNING;
 	for (int i = 0; i < ARRAY_SIZE(caches); i++) {
 		snprintf(names[i], sizeof(names[i]), "native-%u", cache_sizes[i]);
 		caches[i] = kmem_cache_create(names[i], cache_sizes[i], 0, SLAB_PANIC, NULL);

@@ -199,6 +199,7 @@ int main(int argc, char **argv)
 	choose_cores();
 	*host_percpu_kb = -1;
 	host_boot(1);
+	system_state = SYSTEM_RUNNING;
 
 	printf("Million pairs a second: the median of %d runs, and their range\n", RUNS);
 	printf("%-13s %-6s  %-23s  %-23s  %5s\n", "load", "stacks", "one thread", "two threads",

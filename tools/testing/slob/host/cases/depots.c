@@ -60,21 +60,28 @@ static void each_depot_is_bounded(void)
 }
 DEPOT_CASE(each_depot_is_bounded)
 
-static void load_beyond_the_budget_still_locks_once_for_a_batch(void)
+/* Each object that another cache keeps moves the end of the budget by one slot of a magazine. */
+static void batches_stay_large_wherever_the_budget_ends(void)
 {
+	struct kmem_cache *other = new_unshared_cache(.size = SIZE);
 	struct kmem_cache *s = new_unshared_cache(.size = SIZE);
-	unsigned int count = 6 * 64 * BUDGET_PAGES;
+	unsigned int count = 3 * 64 * BUDGET_PAGES;
 
-	model_heat(s);
-	raw_locks_taken = 0;
-	for (int i = 0; i < count; i++)
-		must_alloc(s);
-	CHECK(raw_locks_taken < count / 8);
-	raw_locks_taken = 0;
-	model_free_all(s);
-	CHECK(raw_locks_taken < count / 8);
+	for (int kept = 1; kept <= SLOB_MAGAZINE_SLOTS; kept++) {
+		slob_drain(NULL, false);
+		for (int i = 0; i < count; i++)
+			must_alloc(s);
+		for (int i = 0; i < kept; i++)
+			must_alloc(other);
+		model_make_cpus_busy();
+		model_free_all(other);
+
+		raw_locks_taken = 0;
+		model_free_all(s);
+		CHECK(raw_locks_taken < count / 8);
+	}
 }
-DEPOT_CASE(load_beyond_the_budget_still_locks_once_for_a_batch)
+DEPOT_CASE(batches_stay_large_wherever_the_budget_ends)
 
 static void depot_takes_nothing_that_nobody_wants(void)
 {

@@ -53,11 +53,16 @@ static void budget_of_zero_opens_no_stack(void)
 }
 CASE(budget_of_zero_opens_no_stack)
 
-static void only_a_busy_cpu_opens_stacks(void)
+static void only_a_busy_cpu_opens_stacks_after_the_boot(void)
 {
 	struct kmem_cache *s = new_unshared_cache(.size = SIZE);
 
 	must_alloc(s);
+	for (int i = 0; i < 4 * SLOB_BUSY_MISSES; i++)
+		bare_burst(s, 1);
+	CHECK(!own_stack(s));
+
+	system_state = SYSTEM_RUNNING;
 	for (int i = 0; i < 4 * SLOB_BUSY_MISSES; i++) {
 		jiffies += i % 32 == 0;
 		bare_burst(s, 1);
@@ -68,7 +73,19 @@ static void only_a_busy_cpu_opens_stacks(void)
 		bare_burst(s, 1);
 	CHECK(own_stack(s));
 }
-STACK_CASE(only_a_busy_cpu_opens_stacks)
+STACK_CASE(only_a_busy_cpu_opens_stacks_after_the_boot)
+
+static void dry_stack_is_refilled_in_batches(void)
+{
+	struct kmem_cache *s = new_unshared_cache(.size = SIZE);
+
+	model_heat(s);
+	raw_locks_taken = 0;
+	for (int i = 0; i < 32 * SLOTS; i++)
+		must_alloc(s);
+	CHECK(raw_locks_taken < 32 * SLOTS / 8);
+}
+STACK_CASE(dry_stack_is_refilled_in_batches)
 
 static void bursts_in_many_caches_take_no_lock(void)
 {
