@@ -29,6 +29,8 @@ static void race_one_round(struct racer *racer)
 {
 	struct slabtest_batch *batch = racer->batch;
 
+	if (IS_ENABLED(CONFIG_SLOB_SEGREGATED))
+		slabtest_seem_busy();
 	if (slabtest_try_fill(batch, GFP_KERNEL, NUMA_NO_NODE)) {
 		/* The address of its place is a signature that no other object has. */
 		for (int i = 0; i < OBJECTS; i++)

@@ -24,6 +24,14 @@ void slabtest_open_stacks(void)
 #endif
 }
 
+/* As if this CPU had missed often since the last drain. During the boot it would not count. */
+void slabtest_seem_busy(void)
+{
+#ifdef CONFIG_SLOB_PERCPU
+	WRITE_ONCE(slob_this_front()->misses, SLOB_BUSY_MISSES);
+#endif
+}
+
 static void restart_timer(void *unused)
 {
 	clear_bit(0, &slob_idle.drain_due);

@@ -137,6 +137,7 @@ static inline void slabtest_need_no_quotas(struct kunit *test)
 int slobtest_init(struct kunit *test);
 void slobtest_restart_timer(struct kunit *test);
 void slabtest_open_stacks(void);
+void slabtest_seem_busy(void);
 
 /* cgroup.c, only with CONFIG_MEMCG */
 

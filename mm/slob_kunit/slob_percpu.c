@@ -242,6 +242,7 @@ static int burst_until_stopped(void *arg)
 	int spoilt = 0;
 
 	for (u8 paint = 0; !kthread_should_stop(); paint++) {
+		slabtest_seem_busy();
 		if (slabtest_try_fill(batch, GFP_KERNEL, NUMA_NO_NODE)) {
 			slabtest_paint(batch, paint);
 			spoilt += !slabtest_painted(batch, paint);

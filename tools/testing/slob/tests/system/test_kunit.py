@@ -4,7 +4,7 @@
 import pytest
 
 from harness.base.lines import DEFAULT_LINE
-from kernels import GUESTS, SMALLEST, TESTED_LINES, named
+from kernels import GUESTS, SMALLEST, TESTED_LINES, USUAL, named
 
 BOOT_OPTIONS = [
     "",
@@ -18,6 +18,11 @@ BOOT_OPTIONS = [
 @pytest.mark.parametrize("guest", named(*GUESTS))
 def test_kunit(guest, options, tmp_path):
     guest.check_kunit(tmp_path, options)
+
+
+@pytest.mark.full
+def test_kunit_without_a_budget(tmp_path):
+    GUESTS[USUAL].check_kunit(tmp_path, "slob_percpu_kb=0")
 
 
 @pytest.mark.other_lines
