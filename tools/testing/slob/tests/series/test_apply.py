@@ -123,6 +123,15 @@ def test_other_changes_to_an_edited_file_survive(tree):
     assert (tree / "mm/Makefile").read_bytes().endswith(b"# vendor \xff\n")
 
 
+@pytest.mark.parametrize("linux", ["6.12"], indirect=True)
+def test_a_vendor_may_add_a_member_to_the_cache(tree):
+    header, last = tree / "mm/slab.h", "*node[MAX_NUMNODES];\n"
+    extended = last + "\tANDROID_OEM_DATA(1);\n"
+    header.write_text(header.read_text().replace(last, extended))
+    assert slob("apply", WITHOUT, tree).returncode == 0
+    assert extended + "};\n\n#endif /* CONFIG_SLUB */\n" in header.read_text()
+
+
 def test_a_hard_linked_twin_is_not_changed(tree, tmp_path):
     before = contents(tree)
     subprocess.run(["cp", "-al", tree, tmp_path / "twin"], check=True)
