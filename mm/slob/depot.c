@@ -50,26 +50,17 @@ void slob_deposit(struct slob_stack *stack)
 }
 
 /**
- * slob_withdraw() - ask the depot for a full magazine, in trade for the empty top of a stack
- * @stack: has no object
+ * slob_withdraw() - trade the empty top of a stack for a full magazine, if the depot still has one
+ * @stack: slob_ask_depot() has just said yes for it
  *
  * Context: The guard of @stack held.
- * Return: Whether the depot seemed to have one. If so, another CPU may still have been first.
  */
-bool slob_withdraw(struct slob_stack *stack)
+void slob_withdraw(struct slob_stack *stack)
 {
 	struct slob_node *n = slob_node(stack->cache, stack->nid);
-	int bytes = stack->capacity * stack->cache->size;
 	unsigned long flags;
 
 	slob_assert_guarded();
-	/* Storing only what is new spares the node's cache line a trip. */
-	if (READ_ONCE(n->wanted_at) != (u32)jiffies)
-		WRITE_ONCE(n->wanted_at, jiffies);
-	/* Lockless: after a stale answer, the objects come from the slabs. */
-	if (!data_race(n->full_magazines) || stack->front->room < bytes)
-		return false;
-
 	slob_lock(n, flags);
 	if (n->full_magazines) {
 		slob_push_magazine(&n->empty_magazines, slob_pop_magazine(&stack->top));
@@ -77,10 +68,9 @@ bool slob_withdraw(struct slob_stack *stack)
 		slob_stat_add(n, nr_live, stack->capacity);
 		n->nr_full_magazines--;
 		stack->count = stack->capacity;
-		stack->front->room -= bytes;
+		stack->front->room -= stack->capacity * stack->cache->size;
 	}
 	slob_unlock(n, flags);
-	return true;
 }
 
 /**

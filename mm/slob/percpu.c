@@ -158,7 +158,9 @@ void *slob_pop_slow(struct kmem_cache *s, gfp_t gfp, int node)
 		} else {
 			stack->misses++;
 			needs_room = slob_is_short_of_room(front);
-			if (!slob_withdraw(stack) && !needs_room)
+			if (slob_ask_depot(stack))
+				slob_withdraw(stack);
+			else if (!needs_room)
 				slob_refill(stack, &damaged);
 		}
 	}

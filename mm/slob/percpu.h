@@ -3,6 +3,7 @@
 #ifndef MM_SLOB_PERCPU_H
 #define MM_SLOB_PERCPU_H
 
+#include <linux/jiffies.h>
 #include <linux/lockdep.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
@@ -109,14 +110,28 @@ void slob_return_magazines(struct kmem_cache *s, struct slob_magazine *magazine,
 #ifdef CONFIG_SLOB_DEPOT
 /* depot.c */
 void slob_deposit(struct slob_stack *stack);
-bool slob_withdraw(struct slob_stack *stack);
+void slob_withdraw(struct slob_stack *stack);
+
+/* Tell the depot that @stack has run dry. Returns whether it has a magazine that fits. */
+static inline bool slob_ask_depot(struct slob_stack *stack)
+{
+	struct slob_node *n = slob_node(stack->cache, stack->nid);
+
+	/* Storing only what is new spares the node's cache line a trip. */
+	if (READ_ONCE(n->wanted_at) != (u32)jiffies)
+		WRITE_ONCE(n->wanted_at, jiffies);
+	/* Lockless: after a stale answer, the objects come from the slabs. */
+	return data_race(n->full_magazines) &&
+	       stack->front->room >= (int)(stack->capacity * stack->cache->size);
+}
 
 /* evict.c */
 bool slob_evict(void);
 void slob_flush(struct kmem_cache *s, int nid, void *object);
 #else
 static inline void slob_deposit(struct slob_stack *stack) {}
-static inline bool slob_withdraw(struct slob_stack *stack) { return false; }
+static inline void slob_withdraw(struct slob_stack *stack) {}
+static inline bool slob_ask_depot(struct slob_stack *stack) { return false; }
 /* On a uniprocessor, what does not fit the budget goes to the slabs one by one. */
 static inline bool slob_evict(void) { return false; }
 
