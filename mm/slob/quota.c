@@ -73,9 +73,10 @@ static bool slob_can_serve(struct kmem_cache *class, int nid, long room)
 
 	if (room > (long)PAGE_SIZE || slob_may_have_slabs(&n->partial))
 		return true;
+	if (room <= 0 || !class->may_share)
+		return false;
 	/* Lockless, as in slob_apply_quota(). */
-	return room > 0 && class->may_share &&
-	       slob_may_start_shared_page(class, slob_next_granules(data_race(n->nr_slabs)));
+	return slob_may_start_shared_page(class, slob_next_granules(data_race(n->nr_slabs)));
 }
 
 /**
