@@ -270,7 +270,7 @@ unsigned int slob_take_many(struct kmem_cache *s, int nid, void **slots, unsigne
  */
 void slob_give_back_many(struct kmem_cache *s, void **objects, unsigned int count)
 {
-	struct slob_node *n = slob_node(s, slab_nid(slob_slab_of(objects[0])));
+	struct slob_node *n = slob_node(s, slob_nid_of(objects[0]));
 	struct slob_desc *descs[SLOB_BATCH];
 	unsigned int i, left = 0;
 	unsigned long flags;

@@ -44,7 +44,7 @@ noinline void *slob_alloc_missed(struct kmem_cache *s, gfp_t gfp, int node)
 
 	if (!object)
 		return NULL;
-	slob_watch_quota(s, IS_ENABLED(CONFIG_NUMA) ? slab_nid(slob_slab_of(object)) : 0);
+	slob_watch_quota(s, slob_nid_of(object));
 	return slob_slot_hook(s, object, gfp);
 }
 

@@ -66,7 +66,7 @@ void slob_record_alloc(const struct kmem_cache *s, void *object, size_t request)
 	static bool running;
 
 	/* Unlocked: two CPUs may both write this line, which does no harm. */
-	if (system_state >= SYSTEM_RUNNING && !READ_ONCE(running)) {
+	if (!slob_is_booting() && !READ_ONCE(running)) {
 		WRITE_ONCE(running, true);
 		slob_record("R\n");
 	}

@@ -144,6 +144,12 @@ static __always_inline struct slab *slob_slab_of(const void *address)
 	return (struct slab *)page;
 }
 
+/* The NUMA node of a slot. Without NUMA, this spares the lookup of its slab. */
+static __always_inline int slob_nid_of(const void *object)
+{
+	return IS_ENABLED(CONFIG_NUMA) ? slab_nid(slob_slab_of(object)) : 0;
+}
+
 /* The bytes of a cache up to its nodes: see struct kmem_cache. */
 static inline size_t slob_cache_bytes(void)
 {

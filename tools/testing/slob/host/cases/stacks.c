@@ -78,12 +78,13 @@ STACK_CASE(only_a_busy_cpu_opens_stacks_after_the_boot)
 static void dry_stack_is_refilled_in_batches(void)
 {
 	struct kmem_cache *s = new_unshared_cache(.size = SIZE);
+	unsigned int count = 6 * SLOTS * BUDGET_PAGES;	/* far beyond the budget */
 
 	model_heat(s);
 	raw_locks_taken = 0;
-	for (int i = 0; i < 32 * SLOTS; i++)
+	for (int i = 0; i < count; i++)
 		must_alloc(s);
-	CHECK(raw_locks_taken < 32 * SLOTS / 8);
+	CHECK(raw_locks_taken < count / 8);
 }
 STACK_CASE(dry_stack_is_refilled_in_batches)
 
