@@ -114,6 +114,7 @@ void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
 	struct slob_node *n;
 	unsigned long flags;
 	void *object;
+	int nid;
 
 	if (!desc)
 		return NULL;
@@ -121,10 +122,13 @@ void *slob_grow(struct kmem_cache *s, gfp_t gfp, int node)
 	object = slob_start_slab(s, desc);
 
 	/* The page need not be from the node that we asked for. */
-	n = slob_node(s, slab_nid(slob_desc_slab(desc)));
+	nid = slab_nid(slob_desc_slab(desc));
+	n = slob_node(s, nid);
 	slob_lock(n, flags);
 	slob_add_slab(n, desc);
 	slob_unlock(n, flags);
+
+	slob_watch_growth(s, nid);
 
 	return slob_first_use(s, object);
 }

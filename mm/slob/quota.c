@@ -23,8 +23,6 @@
 /* The share, in parts. Each larger class stops one part sooner, since it saves less. */
 #define SLOB_QUOTA_PARTS	128
 #define SLOB_QUOTA		32
-/* On top of the share, so that a few small blocks get their class. */
-#define SLOB_QUOTA_FLOOR	(PAGE_SIZE / 2)
 
 /* It takes this many shared pages from the boot to allow one more. */
 #define SLOB_LATE_PAGE_COST	4
@@ -66,33 +64,11 @@ static struct kmem_cache *slob_next_class(const struct kmem_cache *s)
 	return slob_class_table[s->next_class];
 }
 
-/* Whether @class has a free slot, or may grow with @room bytes left of its quota. */
-static bool slob_can_serve(struct kmem_cache *class, int nid, long room)
-{
-	struct slob_node *n = slob_node(class, nid);
-
-	if (room > (long)PAGE_SIZE || slob_may_have_slabs(&n->partial))
-		return true;
-	if (room <= 0 || !class->may_share)
-		return false;
-	/* Lockless, as in slob_apply_quota(). */
-	return slob_may_start_shared_page(class, slob_next_granules(data_race(n->nr_slabs)));
-}
-
-/**
- * slob_apply_quota() - decide which cache serves each finer class of a usual cache
- * @s: one of those caches
- * @nid: the node on which it has run out of free slots
- *
- * Context: Any. Takes no lock, and looks at eight caches at most.
- */
-void slob_apply_quota(struct kmem_cache *s, int nid)
+/* Decide which cache serves each finer class in the ring of @s. */
+static void slob_choose_servers(struct kmem_cache *s, int nid)
 {
 	long live = 0, held = 0, part, quota;
 	struct kmem_cache *usual = s, *class = s;
-
-	if (slob_is_booting())
-		return;
 
 	do {
 		struct slob_node *n = slob_node(class, nid);
@@ -107,14 +83,52 @@ void slob_apply_quota(struct kmem_cache *s, int nid)
 	} while (class != s);
 
 	part = live * (usual->size / 8) / (SLOB_QUOTA_PARTS / 8);
-	quota = part * SLOB_QUOTA + SLOB_QUOTA_FLOOR;
+	quota = part * SLOB_QUOTA;
 	for (class = slob_next_class(usual); class != usual; class = slob_next_class(class)) {
-		bool serves = slob_can_serve(class, nid, quota - held);
+		/* By the time that the class grows, there may be no gap for a small slab. */
+		bool serves = held + (long)PAGE_SIZE <= quota ||
+			      slob_may_have_slabs(&slob_node(class, nid)->partial);
 		struct kmem_cache *server = serves ? class : usual;
 
 		/* Every CPU reads this line, so it is written only for a change. */
 		if (READ_ONCE(class->served_by) != server)
 			WRITE_ONCE(class->served_by, server);
 		quota -= part;
+	}
+}
+
+/* Start the quota of every usual cache. Until now, each class has served itself. */
+static noinline void slob_start_quotas(int nid)
+{
+	unsigned int i;
+
+	for (i = 0; i < SLOB_CLASS_TABLE_LENGTH; i++) {
+		struct kmem_cache *s = slob_class_table[i];
+
+		if (s && s->finer_shift && s->next_class)
+			slob_choose_servers(s, nid);
+	}
+}
+
+/**
+ * slob_apply_quota() - decide which cache serves each finer class of a usual cache
+ * @s: one of those caches
+ * @nid: the node on which it has grown or run out of free slots
+ *
+ * Context: Any. Takes no lock. It looks at eight caches at most, but the first call
+ * after the boot looks at all classes.
+ */
+void slob_apply_quota(struct kmem_cache *s, int nid)
+{
+	static bool started;
+
+	if (slob_is_booting())
+		return;
+	/* Lockless: two CPUs may both start the quotas, which does no harm. */
+	if (likely(READ_ONCE(started))) {
+		slob_choose_servers(s, nid);
+	} else {
+		WRITE_ONCE(started, true);
+		slob_start_quotas(nid);
 	}
 }

@@ -15,6 +15,20 @@
 #define SLOB_GROWTH		3
 #define SLOB_SPARSE_SLABS	((SLOB_GRANULES - SLOB_MIN_GRANULES) / SLOB_GROWTH)
 
+#define SLOB_NR_CLASSES		((PAGE_SHIFT - SLOB_FINEST_SHIFT - SLOB_STEPS_SHIFT + 1) << \
+				 SLOB_STEPS_SHIFT)
+
+/* Each kind has SLOB_NR_CLASSES entries in slob_class_table. */
+enum slob_class_kind {
+	SLOB_NORMAL,
+	SLOB_RECLAIMABLE,
+	SLOB_DMA,
+	SLOB_CGROUP = SLOB_DMA + IS_ENABLED(CONFIG_ZONE_DMA),
+	SLOB_NR_KINDS = SLOB_CGROUP + IS_ENABLED(CONFIG_MEMCG),
+};
+
+#define SLOB_CLASS_TABLE_LENGTH	(SLOB_NR_KINDS * SLOB_NR_CLASSES)
+
 struct kmem_obj_info;
 
 /* size_classes.c */
@@ -53,6 +67,16 @@ static __always_inline struct kmem_cache *slob_serving_class(struct kmem_cache *
 static __always_inline void slob_watch_quota(struct kmem_cache *s, int nid)
 {
 	if (s->next_class && !slob_may_have_slabs(&slob_node(s, nid)->partial))
+		slob_apply_quota(s, nid);
+}
+
+/*
+ * @s has just grown on node @nid. A finer class has then used room that the others
+ * count on too. If the new slab is full already, slob_watch_quota() follows.
+ */
+static __always_inline void slob_watch_growth(struct kmem_cache *s, int nid)
+{
+	if (s->next_class && !s->finer_shift && slob_may_have_slabs(&slob_node(s, nid)->partial))
 		slob_apply_quota(s, nid);
 }
 

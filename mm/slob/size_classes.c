@@ -21,19 +21,7 @@
 
 #include "hooks.h"
 
-#define SLOB_NR_CLASSES		((PAGE_SHIFT - SLOB_FINEST_SHIFT - SLOB_STEPS_SHIFT + 1) << \
-				 SLOB_STEPS_SHIFT)
-
-/* Each kind has a table of SLOB_NR_CLASSES entries. */
-enum slob_class_kind {
-	SLOB_NORMAL,
-	SLOB_RECLAIMABLE,
-	SLOB_DMA,
-	SLOB_CGROUP = SLOB_DMA + IS_ENABLED(CONFIG_ZONE_DMA),
-	SLOB_NR_KINDS = SLOB_CGROUP + IS_ENABLED(CONFIG_MEMCG),
-};
-
-struct kmem_cache *slob_class_table[SLOB_NR_KINDS * SLOB_NR_CLASSES] __ro_after_init;
+struct kmem_cache *slob_class_table[SLOB_CLASS_TABLE_LENGTH] __ro_after_init;
 
 /* The index that a size of one step of 2^@shift bytes would have. */
 static unsigned int __init slob_first_class(enum slob_class_kind kind, unsigned int shift)

@@ -300,6 +300,7 @@ static inline void slob_create_shared_cache(void) {}
 static inline void slob_create_finer_classes(void) {}
 static inline struct kmem_cache *slob_serving_class(struct kmem_cache *s) { return s; }
 static inline void slob_watch_quota(struct kmem_cache *s, int nid) {}
+static inline void slob_watch_growth(struct kmem_cache *s, int nid) {}
 static inline struct slab *slob_uncarve(struct slob_desc *desc) { return NULL; }
 #define slob_is_sparse(...)	false
 #define slob_try_gap(...)	NULL

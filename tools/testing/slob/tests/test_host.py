@@ -50,7 +50,7 @@ def test_cliffs_shows_the_known_patterns_and_what_its_search_found(tmp_path):
     assert status == 0, output
     rows = re.findall(r"^(\w.*?)(?: +[\d.]+){6}$", output, re.MULTILINE)
     assert "sizes drift from 72 to 128" in rows
-    assert sum(row.startswith("searched") for row in rows) == 4
+    assert sum(row.startswith("searched") for row in rows) == 6
 
     status, output = process.attempt([tmp_path / "cliffs/run", "1", "many"])
     assert status == 2 and '"many" is not a number' in output

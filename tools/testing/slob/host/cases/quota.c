@@ -70,6 +70,42 @@ static void a_class_over_its_quota_still_fills_its_slabs(void)
 }
 CASE(a_class_over_its_quota_still_fills_its_slabs, .one_node = true)
 
+/* Whether any block of the sizes between @usual and half of it comes from a finer class. */
+static bool is_refined(size_t usual)
+{
+	bool refined = false;
+
+	for (size_t size = usual / 2 + 1; size < usual; size += usual / 16)
+		refined |= cache_of(must_kmalloc(size))->size < usual;
+	return refined;
+}
+
+static void a_class_that_the_boot_left_empty_takes_no_page_for_a_few_blocks(void)
+{
+	system_state = SYSTEM_RUNNING;
+	/* A cache of one slot to a page runs dry at once, and that starts the quotas. */
+	must_kmalloc(PAGE_SIZE);
+	CHECK(!is_refined(USUAL));
+	CHECK(!is_refined(2 * USUAL));
+}
+CASE(a_class_that_the_boot_left_empty_takes_no_page_for_a_few_blocks, .one_node = true)
+
+static void two_classes_cannot_grow_into_the_same_room(void)
+{
+	model_plug_gaps();
+	system_state = SYSTEM_RUNNING;
+	/* Once the shared pages are at their quota, each slab is a page. */
+	while (is_shared(must_alloc(new_cache(.size = PAGE_SIZE / 8))))
+		;
+	model_plug_gaps();
+
+	/* A quarter of six pages has room for one, and not for two. */
+	served_finely(USUAL, 6 * PAGE_SIZE / USUAL);
+	CHECK_EQ(served_finely(FINER, 1), 1);
+	CHECK_EQ(served_finely(USUAL * 7 / 8, 1), 0);
+}
+CASE(two_classes_cannot_grow_into_the_same_room, .one_node = true)
+
 #ifdef CONFIG_NUMA
 static void a_free_local_slot_does_not_lift_the_quota_of_another_node(void)
 {

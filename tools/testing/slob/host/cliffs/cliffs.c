@@ -65,15 +65,25 @@ static void report_known_patterns(void)
 	report("20,000 mixed blocks that all stay", one_phase(20000, 64, 960, 1));
 }
 
-static void report_search(const char *name, unsigned int tries, bool named_caches, bool at_end)
+static void report_search(const char *subject, const struct search *search)
 {
-	struct pattern worst = search_worst(tries, named_caches, at_end);
+	struct pattern worst = search_worst(search);
+	char name[64];
 
+	snprintf(name, sizeof(name), "searched: %s, worst %s", subject,
+		 search->at_end ? "end" : "peak");
 	report(name, worst);
 	for (struct phase *p = worst.phases; p < worst.phases + worst.nr_phases; p++)
 		printf("    %4u of %4u to %4u bytes, %3u caches, 1 in %3u stays, %3u bystanders\n",
 		       p->objects, p->smallest, p->largest, p->caches, p->survives_one_in,
 		       p->bystanders);
+}
+
+static void report_searches(const char *subject, struct search search)
+{
+	report_search(subject, &search);
+	search.at_end = true;
+	report_search(subject, &search);
 }
 
 static unsigned long parse_argument(const char *text, unsigned long most)
@@ -100,10 +110,13 @@ int main(int argc, char **argv)
 	       "plain", "ratio");
 	report_known_patterns();
 	if (tries) {
-		report_search("searched: kmalloc(), worst peak", tries, false, false);
-		report_search("searched: kmalloc(), worst end", tries, false, true);
-		report_search("searched: named caches, worst peak", tries, true, false);
-		report_search("searched: named caches, worst end", tries, true, true);
+		struct search search = { .tries = tries };
+
+		report_searches("kmalloc()", search);
+		search.named_caches = true;
+		report_searches("named caches", search);
+		search.ours = NO_ORDER_1;
+		report_searches("those in single pages", search);
 	}
 	return 0;
 }

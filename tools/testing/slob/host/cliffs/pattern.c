@@ -98,5 +98,8 @@ static struct held run_in_child(const struct pattern *pattern, enum policy polic
 
 struct outcome run_pattern(const struct pattern *pattern)
 {
-	return (struct outcome) { run_in_child(pattern, AS_BUILT), run_in_child(pattern, PLAIN) };
+	return (struct outcome) {
+		.ours = run_in_child(pattern, pattern->ours),
+		.plain = run_in_child(pattern, PLAIN),
+	};
 }

@@ -22,6 +22,7 @@ struct phase {
 struct pattern {
 	unsigned int nr_phases;
 	struct phase phases[MAX_PHASES];
+	enum policy ours;		/* what to compare with the plain layout */
 };
 
 /* Growth of the heap, in kB. */
@@ -43,7 +44,14 @@ static inline double cost_ratio(long ours, long plain)
 
 #define random_between(low, high)	((low) + lrand48() % ((high) - (low) + 1))
 
-/* Climbs from random patterns to one with a high cost_ratio(), at the peak or at the end. */
-struct pattern search_worst(unsigned int tries, bool named_caches, bool at_end);
+struct search {
+	unsigned int tries;		/* steps of one climb */
+	bool named_caches;		/* or else kmalloc() */
+	bool at_end;			/* or else at the peak */
+	enum policy ours;
+};
+
+/* Climbs from random patterns to one with a high cost_ratio(). */
+struct pattern search_worst(const struct search *search);
 
 #endif

@@ -51,15 +51,16 @@ static double cost_of(const struct pattern *pattern, bool at_end)
 			cost_ratio(outcome.ours.peak, outcome.plain.peak);
 }
 
-static struct pattern climb(unsigned int tries, bool named_caches, bool at_end)
+static struct pattern climb(const struct search *search)
 {
-	struct pattern best = { .nr_phases = PHASES };
+	struct pattern best = { .nr_phases = PHASES, .ours = search->ours };
+	bool named_caches = search->named_caches;
 	double highest = 0;
 
 	for (int i = 0; i < PHASES * KINDS_OF_CHANGE; i++)
 		change(&best.phases[i / KINDS_OF_CHANGE], i % KINDS_OF_CHANGE, named_caches);
 
-	while (tries--) {
+	for (unsigned int i = 0; i < search->tries; i++) {
 		struct pattern next = best;
 		struct phase *phase = &next.phases[random_between(0, PHASES - 1)];
 		double cost;
@@ -68,7 +69,7 @@ static struct pattern climb(unsigned int tries, bool named_caches, bool at_end)
 		if (!random_between(0, 3))
 			*phase = best.phases[random_between(0, PHASES - 1)];
 		change(phase, random_between(0, KINDS_OF_CHANGE - 1), named_caches);
-		cost = cost_of(&next, at_end);
+		cost = cost_of(&next, search->at_end);
 		if (cost >= highest) {
 			highest = cost;
 			best = next;
@@ -77,14 +78,14 @@ static struct pattern climb(unsigned int tries, bool named_caches, bool at_end)
 	return best;
 }
 
-struct pattern search_worst(unsigned int tries, bool named_caches, bool at_end)
+struct pattern search_worst(const struct search *search)
 {
-	struct pattern worst = climb(tries, named_caches, at_end);
+	struct pattern worst = climb(search);
 
 	for (int i = 1; i < CLIMBS; i++) {
-		struct pattern other = climb(tries, named_caches, at_end);
+		struct pattern other = climb(search);
 
-		if (cost_of(&other, at_end) > cost_of(&worst, at_end))
+		if (cost_of(&other, search->at_end) > cost_of(&worst, search->at_end))
 			worst = other;
 	}
 	return worst;
