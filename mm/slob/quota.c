@@ -53,8 +53,9 @@ void slob_count_shared_pages(long change)
  */
 bool slob_may_start_shared_page(const struct kmem_cache *s, unsigned int granules)
 {
+	/* Beside objects that stay, a large tail is a gap that other caches can fill for good. */
 	if (slob_is_booting())
-		return granules < SLOB_GRANULES;
+		return granules < SLOB_GRANULES || PAGE_SIZE % s->size >= SLOB_LARGE_TAIL;
 	return granules <= SLOB_GRANULES / 4 && s->size <= PAGE_SIZE / 8 &&
 	       atomic_long_read(&slob_shared_credit) >= SLOB_LATE_PAGE_COST;
 }

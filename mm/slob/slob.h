@@ -16,6 +16,9 @@
 /* Until a node has this many slabs, its next one has the fewest pages that hold a slot. */
 #define SLOB_FEW_SLABS		4
 
+/* Unused bytes behind the last slot of a page that are worth another layout. */
+#define SLOB_LARGE_TAIL		(PAGE_SIZE / 16)
+
 /* For slob_init_cache(): the cache's user names no place for the link. */
 #define SLOB_LINK_ANYWHERE	(-1)
 
@@ -223,7 +226,7 @@ static inline bool slob_wants_two_pages(unsigned int size)
 {
 	unsigned int tail = PAGE_SIZE % size;
 
-	return tail > PAGE_SIZE / 16 && 2 * tail >= size;
+	return tail > SLOB_LARGE_TAIL && 2 * tail >= size;
 }
 
 static inline unsigned int slob_slots_in(const struct kmem_cache *s, unsigned int bytes)

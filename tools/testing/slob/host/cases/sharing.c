@@ -100,9 +100,35 @@ CASE(dense_cache_fills_gaps_and_then_takes_own_pages)
 
 static void only_a_dense_cache_takes_two_pages(void)
 {
-	CHECK_EQ(page_of(grow_until_dense(new_cache(.size = PAGE_SIZE * 3 / 8)))->order, 1);
+	struct kmem_cache *s = new_cache(.size = PAGE_SIZE * 3 / 8);
+
+	while (slob_node(s, 0)->nr_slabs < SLOB_SPARSE_SLABS)
+		CHECK(is_shared(must_alloc(s)));
+	system_state = SYSTEM_RUNNING;
+	model_plug_gaps();
+	while (slob_may_have_slabs(&slob_node(s, 0)->partial))
+		must_alloc(s);
+	CHECK_EQ(page_of(must_alloc(s))->order, 1);
 }
 CASE(only_a_dense_cache_takes_two_pages)
+
+static void large_tails_serve_other_caches_during_the_boot(void)
+{
+	struct kmem_cache *large = new_cache(.size = PAGE_SIZE * 3 / 4);
+	struct kmem_cache *small = new_cache(.size = PAGE_SIZE / 8 + 8);
+	unsigned long pages;
+
+	for (int i = 0; i < 4 * SLOB_SPARSE_SLABS; i++)
+		must_alloc(large);
+	pages = page_log.held;
+	for (int i = 0; i < 4 * SLOB_SPARSE_SLABS; i++)
+		must_alloc(small);
+	CHECK_EQ(page_log.held, pages);
+
+	system_state = SYSTEM_RUNNING;
+	CHECK(!is_shared(must_alloc(large)));
+}
+CASE(large_tails_serve_other_caches_during_the_boot, .one_node = true)
 
 static void neighbouring_gaps_join(void)
 {

@@ -31,6 +31,14 @@ static unsigned int most_pages(struct kmem_cache *s, unsigned int peak, bool fel
 	       (s->order > get_order(s->size) ? 2 : 0);
 }
 
+static unsigned int most_shared_pages(struct kmem_cache *s, unsigned int peak)
+{
+	bool gives_tails = slob_is_booting() && s->may_share &&
+			   PAGE_SIZE % s->size >= PAGE_SIZE / 16;
+
+	return min(peak, SPARSE_SLABS) + (gives_tails ? most_pages(s, peak, true) : 0);
+}
+
 /* Fill and thin out in waves. Each wave meets one of the faults that are allowed. */
 static void check_bound(unsigned int size, bool may_fall_back, bool may_use_reserves)
 {
@@ -61,7 +69,7 @@ static void check_bound(unsigned int size, bool may_fall_back, bool may_use_rese
 		CHECK(own_pages(s, false) <= most_pages(s, peak, fell_back));
 		CHECK(own_pages(s, true) <= most_pages(s, peak, fell_back));
 		own = own_pages(s, false) + own_pages(s, true);
-		CHECK(page_log.held - own <= pages_before + min(peak, SPARSE_SLABS));
+		CHECK(page_log.held - own <= pages_before + most_shared_pages(s, peak));
 	}
 	model_clean_up();
 }
@@ -75,3 +83,10 @@ static void pages_stay_within_the_stated_bound(void)
 			check_bound(sixteenths[i] * PAGE_SIZE / 16, faults & 1, faults & 2);
 }
 CASE(pages_stay_within_the_stated_bound, .one_node = true)
+
+static void pages_stay_within_the_stated_bound_after_the_boot(void)
+{
+	system_state = SYSTEM_RUNNING;
+	pages_stay_within_the_stated_bound();
+}
+CASE(pages_stay_within_the_stated_bound_after_the_boot, .one_node = true)
