@@ -35,7 +35,9 @@ def tree(linux, tmp_path):
     for name in ["Makefile", "tools/testing/kunit/kunit.py", "scripts/config", *linux.series]:
         if (linux.tree.path / name).exists():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(linux.tree.path / name, root / name)
+            # Some tarballs let the group write, a mode that git am would not keep.
+            mode = (linux.tree.path / name).stat().st_mode & ~0o022
+            shutil.copyfile(linux.tree.path / name, root / name).chmod(mode)
     return root
 
 
