@@ -38,13 +38,14 @@ static int slob_make_obj_exts(struct slab *slab, struct kmem_cache *s, gfp_t gfp
 {
 	size_t bytes = slob_obj_exts_length(s, slab) * slab_obj_ext_size(slab);
 	bool nolock = alloc_flags & SLAB_ALLOC_NOLOCK;
-	struct kmem_cache *unpadded;
+	struct kmem_cache *unpadded = NULL;
 	void *obj_exts;
 
 	/* Vectors have no vectors, which ends the recursion. Callers do without one. */
 	gfp = (gfp & GFP_RECLAIM_MASK & ~__GFP_NOFAIL) | __GFP_ZERO | __GFP_NOWARN;
-	/* Without sharing, the unpadded classes are for strings alone. Profiling turns it off. */
-	unpadded = slob_shared && !nolock ? slob_unpadded_class(bytes, gfp) : NULL;
+	/* Profiling would give an object of an unpadded class a vector in turn. */
+	if (!IS_ENABLED(CONFIG_MEM_ALLOC_PROFILING) && !nolock)
+		unpadded = slob_unpadded_class(bytes, gfp);
 	if (unpadded)
 		obj_exts = kmem_cache_alloc_node(unpadded, gfp, slab_nid(slab));
 	else

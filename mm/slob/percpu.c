@@ -20,7 +20,7 @@
 #include <linux/rcupdate.h>
 #include <linux/topology.h>
 
-#include "percpu.h"
+#include "emptying.h"
 
 /* By default the budget is this share of RAM, up to SLOB_DEFAULT_MAX_KB. */
 #define SLOB_RAM_SHARE		512
@@ -122,6 +122,7 @@ static void slob_open_stack(struct kmem_cache *s)
 		top->next = NULL;
 		*stack = (struct slob_stack) { .top = top, .cache = s };
 		stack->capacity = slob_capacity(s);
+		slob_init_checks(stack);
 		if (slob_hook_stack(s, stack)) {
 			slob_schedule_drain();
 			return;
@@ -228,13 +229,13 @@ again:
 		slob_give_back(object);
 		return;
 	}
-	if (!slob_stack_serves(stack, nid)) {
+	if (!slob_stack_serves(stack, nid) || slob_keeps_out(stack, object)) {
 		slob_leave(front);
 		slob_give_back(object);
 		return;
 	}
 	slob_make_way(stack, front);
-	taken = slob_try_push(s, stack, front, object);
+	taken = slob_try_push(s, stack, front, object, stack->capacity);
 	may_grow &= front->room >= (long)(s->size + sizeof(struct slob_magazine));
 	is_low = !stack->depth;
 	slob_leave(front);

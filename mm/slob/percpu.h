@@ -58,6 +58,8 @@ struct slob_front {
  * @top: the magazine in use. Full ones are linked below it.
  * @count: number of objects in @top
  * @capacity: number of objects in a full magazine
+ * @limit: the @count at which slob_push() fails: @capacity, or 0 to have frees tested
+ * @checks_left: frees that have to pass slob_keeps_out() before @limit is raised
  * @nid: the node that all the objects are on
  * @depth: number of magazines below @top
  * @misses: how often the stack ran dry. It shares what it has beyond that many magazines.
@@ -72,6 +74,8 @@ struct slob_stack {
 	struct slob_magazine *top;
 	unsigned int count;
 	unsigned int capacity;
+	unsigned int limit;
+	unsigned int checks_left;
 	int nid;
 	unsigned int depth;
 	unsigned int misses;
@@ -335,14 +339,15 @@ static __always_inline bool slob_pop(struct kmem_cache *s, int node, void **obje
 	return slob_enter(s, &stack, &front) && slob_pop_and_leave(s, stack, front, node, object);
 }
 
-/* Put @object on @stack, if its top magazine and the budget have room. */
+/* Put @object on @stack, if the budget has room and its top magazine has under @limit objects. */
 static __always_inline bool slob_try_push(struct kmem_cache *s, struct slob_stack *stack,
-					  struct slob_front *front, void *object)
+					  struct slob_front *front, void *object,
+					  unsigned int limit)
 {
 	unsigned long count = stack->count;
 	int room = front->room - s->size;
 
-	if (unlikely(room < 0 || count == stack->capacity))
+	if (unlikely(room < 0 || count >= limit))
 		return false;
 	front->room = room;
 	stack->top->object[count] = object;
@@ -369,7 +374,7 @@ static __always_inline bool slob_push(struct kmem_cache *s, int nid, void *objec
 	if (!slob_enter(s, &stack, &front))
 		return false;
 	taken = (!IS_ENABLED(CONFIG_NUMA) || likely(nid == stack->nid)) &&
-		slob_try_push(s, stack, front, object);
+		slob_try_push(s, stack, front, object, stack->limit);
 	slob_leave(front);
 	return taken;
 }

@@ -18,7 +18,7 @@
 
 #include <linux/atomic.h>
 
-#include "slob.h"
+#include "hooks.h"
 
 /* The share, in parts. Each larger class stops one part sooner, since it saves less. */
 #define SLOB_QUOTA_PARTS	128
@@ -55,7 +55,8 @@ bool slob_may_start_shared_page(const struct kmem_cache *s, unsigned int granule
 {
 	/* Beside objects that stay, a large tail is a gap that other caches can fill for good. */
 	if (slob_is_booting())
-		return granules < SLOB_GRANULES || PAGE_SIZE % s->size >= SLOB_LARGE_TAIL;
+		return granules < SLOB_GRANULES ||
+		       PAGE_SIZE % s->size >= SLOB_LARGE_TAIL + SLOB_SHARED_VECTOR_BYTES;
 	return granules <= SLOB_GRANULES / 4 && s->size <= PAGE_SIZE / 8 &&
 	       atomic_long_read(&slob_shared_credit) >= SLOB_LATE_PAGE_COST;
 }

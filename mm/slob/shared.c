@@ -47,7 +47,7 @@ static bool slob_suits_shared_obj_exts(const struct kmem_cache *s)
 {
 	/* A vector that lay in a shared page could keep that very page alive. */
 	if (slob_is_never_charged(s))
-		return s->object_size != SLOB_GRANULES * SLOB_OBJ_EXT_BYTES;
+		return s->object_size != SLOB_SHARED_VECTOR_BYTES;
 	/* The vector has one record for each granule. */
 	return s->size >= SLOB_GRANULE;
 }

@@ -8,6 +8,13 @@
 
 #define SLOB_MIN_GRANULES	2
 
+#ifdef CONFIG_MEMCG
+/* What the first charge in a shared page takes for its obj_exts. */
+#define SLOB_SHARED_VECTOR_BYTES	(SLOB_GRANULES * SLOB_OBJ_EXT_BYTES)
+#else
+#define SLOB_SHARED_VECTOR_BYTES	0
+#endif
+
 /*
  * The lengths grow evenly, which keeps the descriptors of a cache about as
  * large as its unused slots. Near the length of a page, sharing stops paying.

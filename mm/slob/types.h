@@ -16,8 +16,8 @@
 #define SLOB_DIVIDES_OFTEN
 #endif
 
-#if defined(CONFIG_SLOB_SLABINFO) || defined(CONFIG_SLOB_SHARING)
-/* /proc/slabinfo and the quota of the finer classes need the counters of a node. */
+#if defined(CONFIG_SLOB_SLABINFO) || defined(CONFIG_SLOB_SHARING) || defined(CONFIG_SLOB_PERCPU)
+/* /proc/slabinfo, the quota of the finer classes and the stacks need the counters of a node. */
 #define SLOB_COUNTS_OBJECTS
 #endif
 

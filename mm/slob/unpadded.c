@@ -103,8 +103,8 @@ void __init slob_create_unpadded_classes(void)
 	struct kmem_cache *padded = slob_kmalloc_cache(1, GFP_KERNEL);
 	unsigned int size, first = 0;
 
-	/* Only a kmalloc block has a red zone that starts at the end of the request. */
-	if (slob_is_debugged(padded))
+	/* What slab_debug asks of that cache, such as red zones, has to cover strings too. */
+	if (slob_is_debugged(padded) || (padded->flags & SLAB_FAILSLAB))
 		return;
 
 	for (size = align; size < padded->object_size && size <= SLOB_UNPADDED_MAX; size *= 2) {
@@ -114,7 +114,7 @@ void __init slob_create_unpadded_classes(void)
 		snprintf(name, sizeof(name), "slob-unpadded-%u", size);
 		/* As with kmalloc(), all of a block may be copied to a user. */
 		class = kmem_cache_create_usercopy(name, size, align, SLAB_PANIC, 0, size, NULL);
-		/* Whatever turns sharing off also wants users' strings apart from other objects. */
+		/* Whatever turns sharing off also wants users' strings apart from named caches. */
 		if (!slob_shared)
 			class->refcount = -1;
 		while (first < size / SLOB_UNPADDED_MIN)

@@ -121,8 +121,11 @@ static void expect_event(struct kunit *test, struct event expected)
 static noinline_for_stack void expect_block_traced(struct kunit *test, void *block, size_t size,
 						   int node)
 {
-	expect_event(test, (struct event) { KMALLOC, block, NULL, size, ksize(block),
-					    GFP_KERNEL, node });
+	/* ksize() is more if a quota has diverted the block, and less if a debugger watches it. */
+	size_t allocated = min(ksize(block), kmalloc_size_roundup(size));
+
+	expect_event(test, (struct event) { KMALLOC, block, NULL, size, allocated, GFP_KERNEL,
+					    node });
 	kfree(block);
 	expect_event(test, (struct event) { KFREE, block });
 }

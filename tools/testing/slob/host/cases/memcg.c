@@ -67,6 +67,12 @@ static void a_short_vector_is_not_padded_for_dma(void)
 }
 CASE(a_short_vector_is_not_padded_for_dma, .kmalloc_min = 128)
 
+static void nor_is_a_short_vector_padded_without_sharing(void)
+{
+	a_short_vector_is_not_padded_for_dma();
+}
+CASE(nor_is_a_short_vector_padded_without_sharing, .kmalloc_min = 128, .nomerge = true)
+
 static void accounted_kmalloc_has_the_same_sizes(void)
 {
 	for (size_t size = 1; size <= KMALLOC_MAX_CACHE_SIZE; size += 1 + size / 32) {

@@ -88,6 +88,50 @@ static void dry_stack_is_refilled_in_batches(void)
 }
 STACK_CASE(dry_stack_is_refilled_in_batches)
 
+/* One object in four is left in each slab, and each of those is replaced in turn. */
+static void a_busy_cache_recovers_from_fragmentation(void)
+{
+	enum { PAGES = 6 * BUDGET_PAGES, STEP = 4 };
+	struct kmem_cache *s = new_unshared_cache(.size = SIZE);
+	static void *objects[PAGES * SLOTS];
+
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		objects[i] = must_alloc(s);
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		if (i % STEP)
+			model_free(objects[i]);
+	model_heat(s);
+	for (int i = 0; i < ARRAY_SIZE(objects); i += STEP) {
+		model_free(objects[i]);
+		objects[i] = must_alloc(s);
+	}
+	CHECK(own_stack(s));
+	CHECK(slob_node(s, 0)->nr_slabs < PAGES / STEP * 5 / 4);
+}
+STACK_CASE(a_busy_cache_recovers_from_fragmentation, .one_node = true)
+
+static void a_fragmented_cache_still_hits(void)
+{
+	struct kmem_cache *s = new_unshared_cache(.size = SIZE);
+	void *objects[16 * SLOTS];
+
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		objects[i] = must_alloc(s);
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		if (i % SLOTS)
+			model_free(objects[i]);
+	model_heat(s);
+	for (int round = 0; round < 8; round++)
+		burst(s, 3 * SLOTS / 2);
+
+	raw_locks_taken = 0;
+	for (int i = 0; i < 8 * SLOTS; i++)
+		kmem_cache_free(s, kmem_cache_alloc_noprof(s, GFP_KERNEL));
+	CHECK_EQ(raw_locks_taken, 0);
+	CHECK_EQ(own_stack(s)->limit, own_stack(s)->capacity);
+}
+STACK_CASE(a_fragmented_cache_still_hits, .one_node = true)
+
 static void bursts_in_many_caches_take_no_lock(void)
 {
 	static const slab_flags_t kinds[] = {
@@ -141,26 +185,25 @@ static void loads_on_empty_caches_do_not_thrash(void)
 }
 STACK_CASE(loads_on_empty_caches_do_not_thrash)
 
-/* The worst case for pinning: each object that is freed is the last of its slab. */
+/* The worst case for pinning: each stacked object is left as the last of its slab. */
 static void cpu_keeps_no_more_than_its_budget(void)
 {
 	struct kmem_cache *s = new_unshared_cache(.size = PAGE_SIZE / 4);
 	unsigned long pages = page_log.held;
-	void *survivors[16 * BUDGET_PAGES];
+	void *firsts[16 * BUDGET_PAGES], *others[3 * ARRAY_SIZE(firsts)];
 	unsigned int kept;
 
-	for (int i = 0; i < ARRAY_SIZE(survivors); i++) {
-		survivors[i] = kmem_cache_alloc_noprof(s, GFP_KERNEL);
+	for (int i = 0; i < ARRAY_SIZE(firsts); i++) {
+		firsts[i] = kmem_cache_alloc_noprof(s, GFP_KERNEL);
 		for (int j = 0; j < 3; j++)
-			must_alloc(s);
+			others[3 * i + j] = kmem_cache_alloc_noprof(s, GFP_KERNEL);
 		jiffies += HZ;
 	}
-	interrupts_off = true;
-	model_free_all(s);
-	interrupts_off = false;
 
 	model_make_cpus_busy();
-	kmem_cache_free_bulk(s, ARRAY_SIZE(survivors), survivors);
+	kmem_cache_free_bulk(s, ARRAY_SIZE(firsts), firsts);
+	for (int i = 0; i < ARRAY_SIZE(others); i++)
+		slob_give_back(others[i]);
 	model_check();
 	kept = count_stacked(own_stack(s));
 	CHECK(kept > 3 * BUDGET_PAGES && kept < 4 * BUDGET_PAGES);

@@ -79,6 +79,7 @@ static long survey_stack(int cpu, struct slob_stack *stack)
 	CHECK(s->stack[cpu] == stack && !(s->flags & SLOB_DEBUG_FLAGS));
 	CHECK(s->size <= KMALLOC_MAX_CACHE_SIZE);
 	CHECK(stack->count <= stack->capacity && stack->capacity == slob_capacity(s));
+	CHECK_EQ(stack->limit, stack->checks_left ? 0 : stack->capacity);
 	CHECK_EQ(count_magazines(stack->top), stack->depth + 1);
 	return sizeof(*stack) +
 	       survey_magazines(stack->top, s, stack->nid, stack->count, stack->capacity);

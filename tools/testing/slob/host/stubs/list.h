@@ -26,6 +26,11 @@ static inline void INIT_LIST_HEAD(struct list_head *head)
 	*head = (struct list_head) { head, head };
 }
 
+static inline bool list_is_first(const struct list_head *entry, const struct list_head *head)
+{
+	return head == entry->prev;
+}
+
 static inline bool list_empty(const struct list_head *head)
 {
 	return head == head->next;

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Segregated SLOB: keeping the objects of emptying slabs out of the stacks.
+ *
+ * From a stack a slot is used again at once, so a fragmented cache would stay as it is
+ * for as long as it is busy. The hit cannot afford to test for that. So in such a cache
+ * it is made to fail, and slob_push_slow() tests each object.
+ */
+#ifndef MM_SLOB_EMPTYING_H
+#define MM_SLOB_EMPTYING_H
+
+#include "percpu.h"
+
+/* The tests end when so many objects in a row have passed. */
+#define SLOB_CHECKED_FREES	32
+
+/* Whether most slots of @n are free. */
+static inline bool slob_is_fragmented(struct slob_node *n)
+{
+	/* Lockless: after a stale answer, the tests begin a little sooner or later. */
+	return data_race(n->nr_slots) > 2 * data_race(n->nr_live);
+}
+
+/* A balanced load never overflows a magazine, so a new stack has to look for itself. */
+static inline void slob_init_checks(struct slob_stack *stack)
+{
+	if (slob_is_fragmented(slob_node(stack->cache, numa_mem_id())))
+		stack->checks_left = SLOB_CHECKED_FREES;
+	else
+		stack->limit = stack->capacity;
+}
+
+/* Whether the slab of @object is at most half taken, and is not the one that is filled next. */
+static inline bool slob_is_emptying(struct kmem_cache *s, struct slob_node *n, void *object)
+{
+	struct slab *slab = slob_slab_of(object);
+
+	/* Lockless, both: after a stale answer, one object goes the other way. */
+	return !slob_is_shared(slab) && 2 * data_race(slab->inuse) * s->size <= slab_size(slab) &&
+	       !data_race(list_is_first(&slab->slab_list, &n->partial));
+}
+
+/* Whether @object has to go back to its slab. Also decides whether the next free is tested. */
+static inline bool slob_keeps_out(struct slob_stack *stack, void *object)
+{
+	struct slob_node *n = slob_node(stack->cache, stack->nid);
+
+	slob_assert_guarded();
+	if ((stack->checks_left || slob_is_fragmented(n)) &&
+	    slob_is_emptying(stack->cache, n, object)) {
+		stack->checks_left = SLOB_CHECKED_FREES;
+		stack->limit = 0;
+		return true;
+	}
+	if (stack->checks_left && !--stack->checks_left)
+		stack->limit = stack->capacity;
+	return false;
+}
+
+#endif /* MM_SLOB_EMPTYING_H */
