@@ -35,9 +35,10 @@ static inline bool slob_is_emptying(struct kmem_cache *s, struct slob_node *n, v
 {
 	struct slab *slab = slob_slab_of(object);
 
-	/* Lockless, both: after a stale answer, one object goes the other way. */
-	return !slob_is_shared(slab) && 2 * data_race(slab->inuse) * s->size <= slab_size(slab) &&
-	       !data_race(list_is_first(&slab->slab_list, &n->partial));
+	/* Lockless: after a stale answer, one object goes the other way. */
+	if (slob_is_shared(slab) || 2 * data_race(slab->inuse) * s->size > slab_size(slab))
+		return false;
+	return !data_race(list_is_first(&slab->slab_list, &n->partial));	/* as above */
 }
 
 /* Whether @object has to go back to its slab. Also decides whether the next free is tested. */

@@ -88,7 +88,7 @@ static void slob_choose_servers(struct kmem_cache *s, int nid)
 	quota = part * SLOB_QUOTA;
 	for (class = slob_next_class(usual); class != usual; class = slob_next_class(class)) {
 		/* By the time that the class grows, there may be no gap for a small slab. */
-		bool serves = held + (long)PAGE_SIZE <= quota ||
+		bool serves = quota - held >= (long)PAGE_SIZE ||
 			      slob_may_have_slabs(&slob_node(class, nid)->partial);
 		struct kmem_cache *server = serves ? class : usual;
 

@@ -39,7 +39,9 @@ class Config:
     layers: dict[str, Path] = field(default_factory=dict)  # by symbol, if there are several
 
     def on(self, symbol: str) -> bool:
-        return self.settings.get(symbol) == "y"
+        """Kconfig drops a symbol that the line lacks. One that it wrote is from a backport."""
+        lacking = not self.generated and self.line in LINES and symbol in LINES[self.line].lacks
+        return self.settings.get(symbol) == "y" and not lacking
 
     def off(self, symbol: str) -> bool:
         return self.settings.get(symbol) == "n"

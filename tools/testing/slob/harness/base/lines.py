@@ -27,6 +27,7 @@ class Line:
     debian_rt: bool = False  # "--kernel NAME-rt" adds those patches from Debian's source package
     # Where the allocator has been booted, by the names in board/architectures.py.
     booted: list[str] = field(default_factory=list)
+    lacks: list[str] = field(default_factory=list)  # options that check-config knows from others
     text_after_unset: bool = False  # its Kconfig allows text after "is not set"
     default: bool = False  # true of exactly one line
 

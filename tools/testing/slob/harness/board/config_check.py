@@ -12,7 +12,7 @@ REMOVED_ALLOCATORS = {"SLOB": "the old first-fit SLOB", "SLAB": "SLAB"}
 def booleans() -> set[str]:
     """The options that the report rests on, for which Kconfig takes only y and n."""
     choices = ["SLOB_SEGREGATED", "SLUB_TINY", *REMOVED_ALLOCATORS]
-    others = ["SLAB_MERGE_DEFAULT", "COMPILE_TEST", "MMU"]
+    others = ["SLAB_MERGE_DEFAULT", "SLOB_UNPADDED", "COMPILE_TEST", "MMU"]
     return {*choices, *others, *unsupported_options(), *config_costs.symbols(None)}
 
 

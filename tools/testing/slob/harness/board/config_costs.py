@@ -13,6 +13,7 @@ NO_SHARING = "No shared pages or finer kmalloc classes"
 LESS_SHARING = "Fewer caches merge or share pages"
 DEBUGGING = "Debugged caches neither merge nor share pages, and their objects grow"
 FEWER_CLASSES = "No kmalloc classes between multiples of the DMA alignment"
+PADDED_STRINGS = "Constant strings, such as the names in sysfs, are padded for DMA"
 PADDING = "struct page keeps the padding that it has under SLUB"
 
 EFFECTS = {
@@ -80,6 +81,8 @@ def _each(config: Config, arch: str | None) -> Iterator[tuple[str, str]]:
             yield FEWER_CLASSES, f"on {arch} it is {alignment}"
         elif config.on(aligner):
             yield FEWER_CLASSES, f"{config.cited(aligner)}, where it is {alignment}"
+        if config.off("SLOB_UNPADDED") and (not aligner or config.on(aligner)):
+            yield PADDED_STRINGS, config.cited("SLOB_UNPADDED")
 
     # On the older lines, RISC-V pads struct page for no allocator.
     if arch == "riscv64" and config.generated and not config.on("HAVE_ALIGNED_STRUCT_PAGE"):

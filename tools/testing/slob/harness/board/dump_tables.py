@@ -88,6 +88,7 @@ class Table:
     has_header: bool = False  # slabinfo's
     summary: list[int] = field(default_factory=list)  # slabtop's totals of slabs and of caches
     captured: bool = False  # a capture's sums will vouch for it
+    filtered: bool = False  # the command above it has grep or the like
     rows: list[Record] = field(default_factory=list)
     # The lines that are no rows, by the index of the row that follows them.
     other_lines: dict[int, list[Line]] = field(default_factory=dict)
@@ -142,6 +143,8 @@ class Table:
             return f"{last} is cut short or filtered: it has no row {OLDEST_CACHE}"
         if not _in_kernel_order(self.rows):
             return f"{last} is sorted or filtered, so nothing shows that it has every row"
+        if self.filtered or all(FROM_BOOT.match(_name(row)) for row in self.rows):
+            return f"{last} is filtered, so nothing shows that it has every row"
         if not self.has_header:
             return f"{first} may be cut short: slabinfo's header is missing"
         gaps = (number for _, number, text in self._interruptions() if GAP.match(text))
@@ -153,7 +156,7 @@ class Table:
             return [self]
         repeats = len(set(map(_name, self.rows))) < len(self.rows)
         breaks = {at for at, _, text in self._interruptions() if repeats or not GAP.match(text)}
-        parts = [Table(self.has_header, self.summary)]
+        parts = [Table(self.has_header, self.summary, filtered=self.filtered)]
         names: set[str] = set()
         for at, row in enumerate(self.rows):
             if names and (at in breaks or _name(row) in names):

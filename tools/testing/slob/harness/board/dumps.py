@@ -22,7 +22,11 @@ WRECK = re.compile(
 )
 MAIL_ENCODING = re.compile(r"Content-Transfer-Encoding:\s(quoted-printable|base64)", re.I)
 QUOTED_PRINTABLE = re.compile(r"=(?:[0-9A-F]{2}|$)")
-SLABINFO_HEADER = re.compile(r"slabinfo\s-\sversion|#\sname\s++<active_objs")
+BANNER = re.compile(r"slabinfo\s-\sversion")
+COLUMN_TITLES = re.compile(r"#\sname\s++<active_objs")
+SLABINFO_HEADER = re.compile(f"{BANNER.pattern}|{COLUMN_TITLES.pattern}")
+# These can take rows from the middle of a table, which does not show in the rest.
+FILTER = re.compile(r"(?<![\w./-])(?:[ef]?grep|rg|sed|awk)\s")
 ANOTHER_READ = re.compile(r"\S\s++\S*slab(?:info|top)\b")  # the command, behind a prompt
 MARKER = re.compile(r"(?<!\S)@@\s(\S++)(?:\s([a-z_]++))?((?:\s\d{1,15}){0,3})\s*+$")
 
@@ -69,7 +73,9 @@ def _damaged(line: Line) -> BadLine:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, header_is_scattered: bool) -> None:
+        self.header_is_scattered = header_is_scattered
+        self.filtered = False  # by the command that the next rows come from
         self.snapshots: list[Snapshot] = []
         self.table = Table()  # that more rows may follow in
         self.page_bytes: int | None = None
@@ -85,6 +91,7 @@ class _Reader:
         table, self.table = self.table, Table()
         if not table.rows:
             return
+        table.filtered, self.filtered = self.filtered, False
         open_snapshot = self.snapshot(table.rows[0].line)
         table.captured = open_snapshot.captured and not open_snapshot.table
         for reading in table.readings():
@@ -128,12 +135,15 @@ class _Reader:
 
     def other(self, line: Line) -> None:
         if SLABINFO_HEADER.search(line.text):
-            self.end_table()
-            self.table.has_header = True
+            if not self.header_is_scattered:
+                self.end_table()
+                self.table.has_header = True
         elif WRECK.search(line.text):
             raise _damaged(line)
         elif ANOTHER_READ.search(line.text):
             self.end_table()
+            commands = re.split(";|&&", line.text)
+            self.filtered = any("slabinfo" in each and FILTER.search(each) for each in commands)
         else:
             self.table.other_lines.setdefault(len(self.table.rows), []).append(line)
 
@@ -149,9 +159,23 @@ class _Reader:
             self.other(item)
 
 
+def _header_is_scattered(items: list[Record | Line]) -> bool:
+    """Whether the two lines of slabinfo's header have been sorted in among the rows."""
+
+    def letter(item: Record | Line) -> str:
+        if isinstance(item, Record):
+            return "r"
+        return "B" if BANNER.search(item.text) else "C" * bool(COLUMN_TITLES.search(item.text))
+
+    order = "".join(map(letter, items))
+    return "B" in order and "C" in order and "BC" not in order
+
+
 def snapshots(stream: io.BufferedIOBase) -> list[Snapshot]:
-    reader, text = _Reader(), decoding.decode(stream)
-    for item in records(list(pasted.lines(text))):
+    text = decoding.decode(stream)
+    items = list(records(list(pasted.lines(text))))
+    reader = _Reader(_header_is_scattered(items))
+    for item in items:
         reader.read(item)
     reader.end_table()
     found = [each for each in reader.snapshots if each.meminfo or each.table or each.label]

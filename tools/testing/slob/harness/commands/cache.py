@@ -16,7 +16,7 @@ REBUILT = (f"kernels/{ENTRY}", f"sources/{ENTRY}", "ccache")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    what = "remove the built kernels and unpacked sources, and keep the downloads"
+    what = "remove the built kernels, ccache and the unpacked sources, and keep the downloads"
     parser.add_argument("--prune", action="store_true", help=what)
 
 

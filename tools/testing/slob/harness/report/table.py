@@ -123,6 +123,9 @@ def _notes(results: Results) -> list[str]:
     notes = [f"{spread}{ratio}".rstrip()]
     if any(run["kind"] == "counted" for run in ours["runs"]):
         notes.append("Instructions are counted in separate boots with one CPU.")
+    sizes = {kernel.get("page_descriptor_bytes") for kernel in results["kernels"]}
+    if ours["runs"] and len(sizes - {None}) > 1:
+        notes.append("Page descriptors are mapped in blocks, so only Free shows what is saved.")
     if least := ours.get("least_ram"):
         notes.append(
             f"Least RAM: to boot and finish {shlex.join(['hackbench', *least['hackbench']])} "

@@ -258,6 +258,16 @@ def test_a_defconfig_shows_more_with_its_architecture(layers):
     assert "HOTPLUG" not in layers(defconfig, options="--arch x86_64").stdout
 
 
+@pytest.mark.parametrize(("line", "status"), [("6.1", 1), ("6.12", 0)])
+def test_an_option_that_the_line_lacks_counts_for_nothing(check, line, status):
+    assert check(f"{OURS} DEBUG_SLAB=y", None, "--kernel", line)[0] == status
+
+
+@pytest.mark.parametrize(("arch", "costs"), [("ARM=y", True), ("MIPS=y", False)])
+def test_padded_strings_cost_only_where_dma_pads(check, arch, costs):
+    assert ("Constant strings" in check(f"{OURS} {arch} SLOB_UNPADDED")[1]) == costs
+
+
 UNTESTED = [
     ("ARM=y", "6.12.1", None),
     ("RISCV=y MMU", "6.12.1", None),

@@ -12,6 +12,7 @@ import pytest
 import pasting
 from harness.base import decoding
 from harness.base.errors import SlobError
+from harness.base.paths import TOOLS
 from harness.board import pasted
 from pasting import HARMLESS, Board, read
 
@@ -202,6 +203,34 @@ def test_a_table_in_any_other_order_is_not_whole():
 def test_a_table_from_grep_is_not_whole_for_having_its_header_and_its_last_row():
     lines = Board.at_random(random.Random(1)).slabinfo()
     assert "filtered" in read([line for line in lines if "kmalloc" not in line]).shortfall
+
+
+def test_a_table_of_the_kmalloc_caches_alone_is_not_whole():
+    lines = (TOOLS / "tests/data/dump-slub.txt").read_text().splitlines()
+    kept = [line for line in lines if re.match("# name|kmalloc|kmem_cache", line)]
+    assert "filtered" in read(kept).shortfall
+
+
+@pytest.mark.parametrize(
+    ("command", "whole"),
+    [
+        ("grep -v dentry /proc/slabinfo", False),
+        ("cat /proc/slabinfo | awk '$2 != 0'", False),
+        ("cat /proc/slabinfo | tee /tmp/grep -a", True),
+        ("grep Slab /proc/meminfo; cat /proc/slabinfo", True),
+    ],
+)
+def test_the_command_above_a_table_shows_whether_it_was_filtered(command, whole):
+    lines = Board.at_random(random.Random(1)).slabinfo()
+    assert (read([f"root@board:~# {command}", *lines]).shortfall is None) == whole
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_table_that_was_sorted_with_its_header_is_one_table(reverse):
+    for seed in SEEDS[:20]:
+        board = Board.at_random(random.Random(seed))
+        side = read(sorted(board.slabinfo(), reverse=reverse))
+        assert sizes(side) == board.cache_bytes and side.shortfall, seed
 
 
 @pytest.mark.parametrize("mark", ["...", "[...]", "<snip>", "\u2026", "(... 20 more ...)"])

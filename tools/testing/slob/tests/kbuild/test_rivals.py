@@ -14,8 +14,8 @@ from harness.measure.experiment import Experiment
 from harness.measure.rig import Rig
 from kernels import USUAL_FOR_THE_DEFAULT_LINE, debian_source
 
-# SLUB selects the second.
-OF_AN_ALLOCATOR = "SL[AOU]B|HAVE_ALIGNED_STRUCT_PAGE"
+# SLUB selects the second. The third is a part of it from 6.18 on, which SLUB_TINY lacks too.
+OF_AN_ALLOCATOR = "SL[AOU]B|HAVE_ALIGNED_STRUCT_PAGE|KVFREE_RCU_BATCHED"
 # What an architecture offers, and no kernel of the comparison uses.
 WITH_STACK_TRACES = "^(STACKTRACE|TRACING|LOCK_DEBUGGING)_SUPPORT$"
 # It says that the allocator can check copies to and from user space, which the old SLOB cannot.
