@@ -44,6 +44,11 @@ def test_the_whole_cost_is_shown(row, rows_with_every_field):
     assert row in rows_with_every_field
 
 
+def test_smaller_page_descriptors_come_with_their_caveat(rows, rows_with_every_field):
+    caveat = ["Page descriptors are mapped in blocks, so only Free shows what is saved."]
+    assert caveat in rows_with_every_field and caveat not in rows
+
+
 def test_usage_lists_the_largest_first_and_sums_up_all(rows_with_every_field):
     rows = rows_with_every_field
     first = rows.index(["cache", "live", "rounding", "free", "tail", "metadata", "total"]) + 1

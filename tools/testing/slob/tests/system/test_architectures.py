@@ -35,7 +35,7 @@ PROFILES = {
     "router-mips": r"(?s)MIPS: machine is mti,malta.*squashfs: version",
 }
 # How far Slab may rise from the second quarter of the ageing load to the last.
-LEVEL = 1.25
+LEVEL = 1.12
 
 
 def line_of(name):
