@@ -28,7 +28,7 @@
  * the lock dropped, a fresh object is constructed, and the hooks zero and account it.
  *
  * One free. slob_free() goes from the address to the cache and runs the hooks. If this
- * CPU has a stack with room, the object goes there, unless its slab is about to empty.
+ * CPU has a stack with room, the object goes there, unless emptying.h keeps it out.
  * Otherwise slob_give_back() makes it the head of its slab's freelist, under the node's
  * lock. A slab that was full rejoins the partial list. One that is now empty stays as a
  * spare, or else is retired under the lock and released after it.

@@ -47,6 +47,9 @@ static inline bool slob_keeps_out(struct slob_stack *stack, void *object)
 	struct slob_node *n = slob_node(stack->cache, stack->nid);
 
 	slob_assert_guarded();
+	/* This may be a double free. Its slab has to stay until the other copy is noticed. */
+	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) && slob_is_marked(stack->cache, object))
+		return false;
 	if ((stack->checks_left || slob_is_fragmented(n)) &&
 	    slob_is_emptying(stack->cache, n, object)) {
 		stack->checks_left = SLOB_CHECKED_FREES;

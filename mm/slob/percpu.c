@@ -2,9 +2,9 @@
 /*
  * Segregated SLOB: the per-CPU stacks.
  *
- * A busy CPU keeps a stack of free objects for each cache that it uses, whichever
- * slabs they are from. A stack is a chain of magazines, so it grows and shrinks
- * without copying. The objects and magazines of a CPU share one budget in bytes.
+ * A busy CPU keeps a stack of free objects for each cache that it uses, from any
+ * slab that emptying.h does not object to. A stack is a chain of magazines, so it grows
+ * and shrinks without copying. A CPU's objects and magazines share one budget in bytes.
  *
  * The CPU works on its stacks with preemption off and no lock. To drain them, another
  * CPU unhooks them from their caches and waits for a grace period. The owner is never
@@ -218,7 +218,7 @@ static void slob_make_way(struct slob_stack *stack, struct slob_front *front)
  */
 void slob_push_slow(struct kmem_cache *s, int nid, void *object)
 {
-	bool may_grow = true, taken, is_low;
+	bool may_grow = true, may_evict = true, tested = false, taken, is_low;
 	struct slob_front *front;
 	struct slob_stack *stack;
 
@@ -229,11 +229,12 @@ again:
 		slob_give_back(object);
 		return;
 	}
-	if (!slob_stack_serves(stack, nid) || slob_keeps_out(stack, object)) {
+	if (!slob_stack_serves(stack, nid) || (!tested && slob_keeps_out(stack, object))) {
 		slob_leave(front);
 		slob_give_back(object);
 		return;
 	}
+	tested = true;
 	slob_make_way(stack, front);
 	taken = slob_try_push(s, stack, front, object, stack->capacity);
 	may_grow &= front->room >= (long)(s->size + sizeof(struct slob_magazine));
@@ -248,8 +249,11 @@ again:
 		goto again;
 	}
 	/* A stack of several magazines takes room from others only when it has run dry. */
-	if (!is_low || !slob_evict() || !slob_push(s, nid, object))
-		slob_flush(s, nid, object);
+	if (is_low && may_evict && slob_evict()) {
+		may_evict = false;
+		goto again;
+	}
+	slob_flush(s, nid, object);
 }
 
 /* Start a new period on the other fronts. Returns the number of the fronts that it ends. */

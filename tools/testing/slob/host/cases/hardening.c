@@ -199,6 +199,37 @@ static void object_freed_on_two_cpus_returns_to_its_slab_once(void)
 }
 STACK_CASE(object_freed_on_two_cpus_returns_to_its_slab_once)
 
+static void second_free_does_not_release_a_slab_from_under_a_stack(void)
+{
+	struct kmem_cache *s = new_cache(.size = PAGE_SIZE / 4);
+	void *objects[8];
+
+	/* One object is left of each of two slabs, and the second is first on the list. */
+	for (int i = 0; i < ARRAY_SIZE(objects); i++)
+		objects[i] = must_alloc(s);
+	model_heat(s);
+	own_stack(s)->limit = own_stack(s)->capacity;
+	own_stack(s)->checks_left = 0;
+	model_free(objects[0]);
+	cpu_sibling = true;
+	interrupts_off = true;
+	for (int i = 1; i < ARRAY_SIZE(objects) - 1; i++)
+		model_free(objects[i]);
+	interrupts_off = false;
+	model_heat(s);
+	own_stack(s)->limit = 0;
+	own_stack(s)->checks_left = 1;
+
+	kfree(objects[0]);
+	CHECK_EQ(virt_to_slab(objects[0])->inuse, 1);
+	cpu_sibling = false;
+	CHECK(must_alloc(s) == objects[0]);
+	cpu_sibling = true;
+	warnings_due = 1;
+	CHECK(must_alloc(s) != objects[0]);
+}
+STACK_CASE(second_free_does_not_release_a_slab_from_under_a_stack)
+
 /* Without coherent DMA, invalidating a buffer can undo the clearing of its link. */
 static void old_link_in_a_live_object_is_no_double_free(void)
 {
