@@ -30,7 +30,7 @@ def linked(recipe: Recipe, source: Path = SOURCE) -> BenchKernel:
             # The top Makefile links whatever this list names, and finds its source here too.
             addition = f"drivers-m=bench/{source.stem}.o"
             image = Path(recipe.arch.image)
-            space.make_logged(f"linking the benchmark into {recipe}", addition, image.name)
+            space.make_image(f"linking the benchmark into {recipe}", addition)
             shutil.copy(space.objects / image, into / "image")
             shutil.copy(space.objects / "vmlinux", into)
 

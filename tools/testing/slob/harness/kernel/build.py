@@ -128,6 +128,12 @@ class Workspace:
         built = self.objects / "arch" / self.arch.name / "boot/dts" / self.arch.device_tree
         image.write_bytes(image.read_bytes() + built.read_bytes())
 
+    def make_image(self, label: str, *variables: str) -> None:
+        self.make_logged(label, *variables, "vmlinux")
+        # The decompressor takes vmlinux in with .incbin, which ccache's depend mode does not see.
+        command = self.command("-s", *variables, Path(self.arch.image).name)
+        process.run(command, env=self.environment | {"CCACHE_DISABLE": "1"})
+
     def make_modules(self, label: str, extra: Path, into: Path) -> None:
         """The config's modules, and those of the folder `extra`."""
         self.make_logged(label, "modules")
@@ -197,7 +203,7 @@ def workspace(recipe: Recipe) -> Iterator[Workspace]:
 def kernel(recipe: Recipe) -> Kernel:
     def build(into: Path) -> None:
         with workspace(recipe) as space:
-            space.make_logged(f"building {recipe}", Path(recipe.arch.image).name)
+            space.make_image(f"building {recipe}")
             shutil.copy(space.objects / recipe.arch.image, into / "image")
             if recipe.arch.device_tree:
                 space.append_device_tree(into / "image")
