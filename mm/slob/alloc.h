@@ -33,7 +33,7 @@ static __always_inline void slob_put_slot(struct kmem_cache *s, struct slab *sla
 	if (likely(!slob_from_reserves(slab))) {
 		if (likely(slob_push(s, slab_nid(slab), object)))
 			return;
-		if (slob_may_find_room(s))
+		if (slob_needs_slow_push(s, slab_nid(slab)))
 			return slob_push_slow(s, slab_nid(slab), object);
 	}
 	slob_give_back(object);

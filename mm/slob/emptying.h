@@ -13,21 +13,25 @@
 
 /* The tests end when so many objects in a row have passed. */
 #define SLOB_CHECKED_FREES	32
-
-/* Whether most slots of @n are free. */
-static inline bool slob_is_fragmented(struct slob_node *n)
-{
-	/* Lockless: after a stale answer, the tests begin a little sooner or later. */
-	return data_race(n->nr_slots) > 2 * data_race(n->nr_live);
-}
+/* They begin, on a stack that is open, when the cache has been fragmented for so long. */
+#define SLOB_FRAGMENTED_TIME	(HZ / 16)
 
 /* A balanced load never overflows a magazine, so a new stack has to look for itself. */
 static inline void slob_init_checks(struct slob_stack *stack)
 {
+	stack->dense_at = jiffies;
 	if (slob_is_fragmented(slob_node(stack->cache, numa_mem_id())))
 		stack->checks_left = SLOB_CHECKED_FREES;
 	else
 		stack->limit = stack->capacity;
+}
+
+/* A burst of frees fragments a cache too, but those slabs are about to empty anyway. */
+static inline bool slob_stays_fragmented(struct slob_stack *stack, struct slob_node *n)
+{
+	if (!slob_is_fragmented(n))
+		stack->dense_at = jiffies;
+	return (u32)jiffies - stack->dense_at > SLOB_FRAGMENTED_TIME;
 }
 
 /* Whether the slab of @object is at most half taken, and is not the one that is filled next. */
@@ -50,7 +54,7 @@ static inline bool slob_keeps_out(struct slob_stack *stack, void *object)
 	/* This may be a double free. Its slab has to stay until the other copy is noticed. */
 	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) && slob_is_marked(stack->cache, object))
 		return false;
-	if ((stack->checks_left || slob_is_fragmented(n)) &&
+	if ((stack->checks_left || slob_stays_fragmented(stack, n)) &&
 	    slob_is_emptying(stack->cache, n, object)) {
 		stack->checks_left = SLOB_CHECKED_FREES;
 		stack->limit = 0;

@@ -59,11 +59,12 @@ struct slob_front {
  * @count: number of objects in @top
  * @capacity: number of objects in a full magazine
  * @limit: the @count at which slob_push() fails: @capacity, or 0 to have frees tested
- * @checks_left: frees that have to pass slob_keeps_out() before @limit is raised
+ * @dense_at: the value of jiffies when the cache was last seen not to be fragmented
  * @nid: the node that all the objects are on
  * @depth: number of magazines below @top
  * @misses: how often the stack ran dry. It shares what it has beyond that many magazines.
  * @last_height: its number of objects when slob_evict() last looked
+ * @checks_left: frees that have to pass slob_keeps_out() before @limit is raised
  * @cache: the cache
  * @next: the next stack of @front
  *
@@ -75,11 +76,12 @@ struct slob_stack {
 	unsigned int count;
 	unsigned int capacity;
 	unsigned int limit;
-	unsigned int checks_left;
+	u32 dense_at;
 	int nid;
 	unsigned int depth;
 	unsigned int misses;
 	unsigned int last_height;
+	unsigned int checks_left;
 	struct kmem_cache *cache;
 	struct slob_stack *next;
 };
@@ -184,11 +186,24 @@ static __always_inline struct slob_front *slob_this_front(void)
 	return raw_cpu_ptr(&slob_fronts[smp_load_acquire(&slob_current_front)]);
 }
 
-/* Whether slob_push_slow() could keep an object. Without a depot, nothing makes room. */
-static __always_inline bool slob_may_find_room(const struct kmem_cache *s)
+/* Whether most slots of @n are free. */
+static inline bool slob_is_fragmented(struct slob_node *n)
 {
+	/* Lockless: after a stale answer, the tests of emptying.h begin sooner or later. */
+	return data_race(n->nr_slots) > 2 * data_race(n->nr_live);
+}
+
+/*
+ * Whether slob_push_slow() could keep an object, or may have to begin those tests.
+ * Without a depot, nothing makes room.
+ */
+static __always_inline bool slob_needs_slow_push(struct kmem_cache *s, int nid)
+{
+	if (IS_ENABLED(CONFIG_SLOB_DEPOT))
+		return true;
 	/* Lockless: a stale answer only sends one object the other way. */
-	return IS_ENABLED(CONFIG_SLOB_DEPOT) || data_race(slob_this_front()->room) >= (int)s->size;
+	return data_race(slob_this_front()->room) >= (int)s->size ||
+	       slob_is_fragmented(slob_node(s, nid));
 }
 
 /* Called with preemption off. On failure, turns it on again. */

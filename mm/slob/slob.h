@@ -100,7 +100,7 @@ static inline unsigned long slob_count_stacked(const struct kmem_cache *s, int n
 static inline bool slob_freed_lately(struct kmem_cache *s, void *object) { return false; }
 static inline bool slob_pop(struct kmem_cache *s, int node, void **object) { return false; }
 static inline bool slob_push(struct kmem_cache *s, int nid, void *object) { return false; }
-static inline bool slob_may_find_room(const struct kmem_cache *s) { return false; }
+static inline bool slob_needs_slow_push(struct kmem_cache *s, int nid) { return false; }
 static inline void slob_push_slow(struct kmem_cache *s, int nid, void *object) {}
 #define slob_pop_slow	slob_take_or_grow
 #endif

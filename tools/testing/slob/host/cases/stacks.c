@@ -97,16 +97,24 @@ static void a_busy_cache_recovers_from_fragmentation(void)
 
 	for (int i = 0; i < ARRAY_SIZE(objects); i++)
 		objects[i] = must_alloc(s);
-	for (int i = 0; i < ARRAY_SIZE(objects); i++)
-		if (i % STEP)
-			model_free(objects[i]);
+	/* The stack opens while the cache is dense, and is full before that has changed. */
 	model_heat(s);
+	for (int slot = 1; slot < STEP; slot++) {
+		for (int i = slot; i < ARRAY_SIZE(objects); i += STEP) {
+			model_free(objects[i]);
+			/* Until time has passed, this is a burst, whose frees are not tested. */
+			if (slot < STEP - 1 || i < ARRAY_SIZE(objects) - 2 * SLOTS * STEP)
+				CHECK_EQ(own_stack(s)->checks_left, 0);
+			else
+				jiffies += HZ / 8;
+		}
+	}
 	for (int i = 0; i < ARRAY_SIZE(objects); i += STEP) {
 		model_free(objects[i]);
 		objects[i] = must_alloc(s);
 	}
 	CHECK(own_stack(s));
-	CHECK(slob_node(s, 0)->nr_slabs < PAGES / STEP * 5 / 4);
+	CHECK(slob_node(s, 0)->nr_slabs < PAGES / STEP * 5 / 4 + 2 * BUDGET_PAGES);
 }
 STACK_CASE(a_busy_cache_recovers_from_fragmentation, .one_node = true)
 
