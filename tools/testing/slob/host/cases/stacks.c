@@ -114,9 +114,10 @@ static void a_busy_cache_recovers_from_fragmentation(void)
 		objects[i] = must_alloc(s);
 	}
 	CHECK(own_stack(s));
-	CHECK(slob_node(s, 0)->nr_slabs < PAGES / STEP * 5 / 4 + 2 * BUDGET_PAGES);
+	/* What the stack took before the tests began is reused in the slabs that it came from. */
+	CHECK(slob_node(s, 0)->nr_slabs < PAGES / 2);
 }
-STACK_CASE(a_busy_cache_recovers_from_fragmentation, .one_node = true)
+CASE(a_busy_cache_recovers_from_fragmentation, .percpu_kb = 8 * PAGE_SIZE / 1024, .one_node = true)
 
 static void a_fragmented_cache_still_hits(void)
 {
