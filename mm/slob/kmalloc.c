@@ -102,7 +102,7 @@ static __slob_shared_if_small void *slob_kmalloc(size_t size, kmem_buckets *buck
 	if (unlikely(size > KMALLOC_MAX_CACHE_SIZE))
 		return slob_kmalloc_large(size, gfp, node, caller);
 	s = slob_kmalloc_slab(size, buckets, gfp, token, alloc_flags, caller);
-	return slob_kmalloc_from(s, size, gfp, node, caller);
+	return slob_kmalloc_from(slob_class_for_kind(s, gfp), size, gfp, node, caller);
 }
 
 void *__kmalloc_noprof(DECL_TOKEN_PARAMS(size, token), gfp_t gfp)

@@ -70,6 +70,21 @@ static __always_inline struct kmem_cache *slob_serving_class(struct kmem_cache *
 	return READ_ONCE(s->served_by);
 }
 
+/*
+ * Without MEMCG, reclaimable blocks use the normal finer classes. One that is diverted has
+ * to join the other reclaimable blocks, or drifting sizes would pin slabs in two caches.
+ * Constant sizes do not drift, so their entry points do without this test.
+ */
+static inline struct kmem_cache *slob_class_for_kind(struct kmem_cache *s, gfp_t gfp)
+{
+	struct kmem_cache *server;
+
+	if (IS_ENABLED(CONFIG_MEMCG) || !(gfp & __GFP_RECLAIMABLE) || !s)
+		return s;
+	server = slob_serving_class(s);
+	return server == s ? s : slob_kmalloc_cache(server->object_size, gfp);
+}
+
 /* @s has just served a call that missed its stack, from node @nid. */
 static __always_inline void slob_watch_quota(struct kmem_cache *s, int nid)
 {

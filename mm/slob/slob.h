@@ -302,6 +302,7 @@ static inline void slob_init_sharing(struct kmem_cache *s) {}
 static inline void slob_create_shared_cache(void) {}
 static inline void slob_create_finer_classes(void) {}
 static inline struct kmem_cache *slob_serving_class(struct kmem_cache *s) { return s; }
+static inline struct kmem_cache *slob_class_for_kind(struct kmem_cache *s, gfp_t gfp) { return s; }
 static inline void slob_watch_quota(struct kmem_cache *s, int nid) {}
 static inline void slob_watch_growth(struct kmem_cache *s, int nid) {}
 static inline struct slab *slob_uncarve(struct slob_desc *desc) { return NULL; }

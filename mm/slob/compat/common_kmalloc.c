@@ -12,7 +12,7 @@ void *__kmem_cache_alloc_node(struct kmem_cache *s, gfp_t gfp, int node, size_t 
 	/* There are no caches early in boot, and then kmalloc() fails as it does under SLUB. */
 	if (unlikely(!s))
 		return NULL;
-	s = slob_serving_class(s);
+	s = slob_serving_class(slob_class_for_kind(s, gfp));
 	object = slob_alloc_fast(s, gfp, node, slob_call(size, NULL));
 	slob_kmalloc_hook(s, object, size);
 	return object;

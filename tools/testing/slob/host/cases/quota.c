@@ -90,6 +90,21 @@ static void a_class_that_the_boot_left_empty_takes_no_page_for_a_few_blocks(void
 }
 CASE(a_class_that_the_boot_left_empty_takes_no_page_for_a_few_blocks, .one_node = true)
 
+static void a_diverted_reclaimable_block_joins_the_other_reclaimable_ones(void)
+{
+	gfp_t gfp = GFP_KERNEL | __GFP_RECLAIMABLE;
+	struct kmem_cache *usual = cache_of(model_kmalloc(USUAL, gfp, NUMA_NO_NODE));
+	void *block;
+
+	system_state = SYSTEM_RUNNING;
+	must_kmalloc(PAGE_SIZE);
+	CHECK(cache_of(must_kmalloc(FINER)) == cache_of(must_kmalloc(USUAL)));
+	block = __kmalloc_noprof(FINER, gfp);
+	CHECK(slab_cache_of(virt_to_slab(block), block) == usual);
+	kfree(block);
+}
+CASE(a_diverted_reclaimable_block_joins_the_other_reclaimable_ones, .one_node = true)
+
 static void two_classes_cannot_grow_into_the_same_room(void)
 {
 	model_plug_gaps();

@@ -170,14 +170,19 @@ static void *kmalloc_large(size_t size, gfp_t gfp, int node)
 
 void *model_kmalloc(size_t size, gfp_t gfp, int node)
 {
+	struct kmem_cache *class, *own_kind;
 	struct request req;
 	void *block;
 
 	if (size > KMALLOC_MAX_CACHE_SIZE)
 		return kmalloc_large(size, gfp, node);
 
-	req = ask(slob_serving_class(kmalloc_slab(size ?: 1, NULL, gfp, 0)), size, gfp, node);
-	block = call_kmalloc(size, gfp, node);
+	class = kmalloc_slab(size ?: 1, NULL, gfp, 0);
+	own_kind = slob_class_for_kind(class, gfp);
+	req = ask(slob_serving_class(own_kind), size, gfp, node);
+	/* The entry points for constant sizes do not go back to a block's own kind. */
+	block = own_kind == class ? call_kmalloc(size, gfp, node) :
+				    __kmalloc_node_noprof(size, gfp, node);
 	if (!size) {
 		CHECK(block == ZERO_SIZE_PTR);
 		return block;
