@@ -77,12 +77,11 @@ def _each(config: Config, arch: str | None) -> Iterator[tuple[str, str]]:
 
     if arch in DMA_ALIGNMENTS:
         aligner, alignment = DMA_ALIGNMENTS[arch]
-        if not aligner:
-            yield FEWER_CLASSES, f"on {arch} it is {alignment}"
-        elif config.on(aligner):
-            yield FEWER_CLASSES, f"{config.cited(aligner)}, where it is {alignment}"
-        if config.off("SLOB_UNPADDED") and (not aligner or config.on(aligner)):
-            yield PADDED_STRINGS, config.cited("SLOB_UNPADDED")
+        if not aligner or config.on(aligner):
+            cause = f"{config.cited(aligner)}, where" if aligner else f"on {arch}"
+            yield FEWER_CLASSES, f"{cause} it is {alignment}"
+            if config.off("SLOB_UNPADDED"):
+                yield PADDED_STRINGS, config.cited("SLOB_UNPADDED")
 
     # On the older lines, RISC-V pads struct page for no allocator.
     if arch == "riscv64" and config.generated and not config.on("HAVE_ALIGNED_STRUCT_PAGE"):

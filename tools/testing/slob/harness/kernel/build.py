@@ -130,6 +130,8 @@ class Workspace:
 
     def make_image(self, label: str, *variables: str) -> None:
         self.make_logged(label, *variables, "vmlinux")
+        if self.arch.image == "vmlinux":
+            return
         # The decompressor takes vmlinux in with .incbin, which ccache's depend mode does not see.
         command = self.command("-s", *variables, Path(self.arch.image).name)
         process.run(command, env=self.environment | {"CCACHE_DISABLE": "1"})
