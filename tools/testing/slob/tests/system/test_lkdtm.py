@@ -55,8 +55,10 @@ def missed(guest, options, folder):
         for name, expected in CASES[options].items()
         if guest.line == "6.12" or name not in NEW_IN_6_12
     }
+    # KASAN reports only its first finding, unless it is asked for all.
+    cmdline = f"{options} kasan_multi_shot" if guest.has("kasan") else options
     boot = checks.run(
-        guest, folder, "lkdtm", modules=["lkdtm"], cmdline=options, CASES=" ".join(cases)
+        guest, folder, "lkdtm", modules=["lkdtm"], cmdline=cmdline, CASES=" ".join(cases)
     )
     reports = console.provoked(boot.console())
     print(f"\n{guest.allocator}: {len(reports)} cases")
