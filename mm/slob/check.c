@@ -7,6 +7,7 @@
 
 #include <linux/bug.h>
 #include <linux/printk.h>
+#include <linux/workqueue.h>
 
 #include "node.h"
 #include "percpu.h"
@@ -17,22 +18,35 @@
  * @object: the object
  * @problem: what is wrong with it
  *
- * Context: No allocator lock held.
+ * Context: As slob_raise_alarm().
  */
 void __cold slob_describe(const struct kmem_cache *s, void *object, const char *problem)
 {
 	pr_err("%s in cache %s, object %p of %u bytes\n", problem, s->name, object, s->object_size);
 }
 
-/**
- * slob_raise_alarm() - end a report: warn, or with BUG_ON_DATA_CORRUPTION stop the task
- *
- * Context: No allocator lock held.
- */
-void __cold slob_raise_alarm(void)
+static void __cold slob_alarm(struct work_struct *work)
 {
 	if (slob_data_corruption("SLOB: the heap was misused\n"))
 		add_taint(TAINT_BAD_PAGE, LOCKDEP_STILL_OK);
+}
+
+/**
+ * slob_raise_alarm() - end a report: warn, or with BUG_ON_DATA_CORRUPTION stop the task
+ *
+ * A drain leaves the BUG() to a worker. If it ended with slob_drain_mutex held, reclaim
+ * would wait for that for ever.
+ *
+ * Context: No allocator lock held, but for slob_drain_mutex in a drain.
+ */
+void __cold slob_raise_alarm(void)
+{
+	static DECLARE_WORK(alarm_work, slob_alarm);
+
+	if (IS_ENABLED(CONFIG_BUG_ON_DATA_CORRUPTION) && slob_is_draining())
+		queue_work(system_dfl_wq, &alarm_work);
+	else
+		slob_alarm(NULL);
 }
 
 /**
@@ -41,7 +55,7 @@ void __cold slob_raise_alarm(void)
  * @object: the start of an object, live or not
  * @problem: what is wrong with it
  *
- * Context: No allocator lock held.
+ * Context: As slob_raise_alarm().
  */
 void __cold slob_report(const struct kmem_cache *s, void *object, const char *problem)
 {

@@ -58,7 +58,7 @@ void slob_refill(struct slob_stack *stack, void **damaged)
  * @objects: the objects, all of one node; overwritten
  * @count: their number
  *
- * Context: No allocator lock held. Does not sleep.
+ * Context: No allocator lock held, but for slob_drain_mutex in a drain. Does not sleep.
  */
 void slob_return_objects(struct kmem_cache *s, void **objects, unsigned int count)
 {

@@ -3,6 +3,6 @@
 #ifndef MM_SLOB_VERSION_H
 #define MM_SLOB_VERSION_H
 
-#define SLOB_VERSION "1.2"
+#define SLOB_VERSION "1.3"
 
 #endif /* MM_SLOB_VERSION_H */

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * RCU, the timer, reclaim, initcalls and boot parameters.
+ * RCU, the timer, works, reclaim, initcalls and boot parameters.
  */
 
 _Thread_local bool in_rcu_callback;
+_Thread_local int mutexes_held;
 int host_timer_cpu, *host_percpu_kb;
 
 static struct timer_list *set_timer;
+static _Thread_local struct work_struct *queued_work;
 static struct rcu_head *rcu_queue;
 static struct shrinker the_shrinker;
 
@@ -69,6 +71,37 @@ void host_run_timer(void)
 
 	if (timer)
 		timer->function(timer);
+}
+
+static void run_queued_work(void)
+{
+	struct work_struct *work = queued_work;
+
+	if (work && !mutexes_held) {
+		queued_work = NULL;
+		work->function(work);
+	}
+}
+
+void queue_work(void *queue, struct work_struct *work)
+{
+	CHECK(!queued_work || queued_work == work);
+	queued_work = work;
+	run_queued_work();
+}
+
+void mutex_lock(struct mutex *mutex)
+{
+	CHECK(preemptible());
+	pthread_mutex_lock(&mutex->posix);
+	mutexes_held++;
+}
+
+void mutex_unlock(struct mutex *mutex)
+{
+	mutexes_held--;
+	pthread_mutex_unlock(&mutex->posix);
+	run_queued_work();
 }
 
 struct shrinker *shrinker_alloc(unsigned int flags, const char *name)

@@ -39,7 +39,8 @@ struct work_struct {
 
 #define DECLARE_WORK(name, callback)	struct work_struct name = { callback }
 #define system_dfl_wq			NULL
-#define queue_work(queue, work)		((void)(queue), (work)->function(work))
+/* Runs @work as soon as this thread holds no mutex. */
+void queue_work(void *queue, struct work_struct *work);
 
 #define DEFAULT_SEEKS		2
 #define SHRINK_STOP		(~0UL)

@@ -78,9 +78,12 @@ static inline void host_assert_locked(struct mutex *mutex)
 	CHECK_EQ(pthread_mutex_trylock(&mutex->posix), EBUSY);
 }
 
+/* callbacks.c has these, since a work that is queued under a mutex runs after its release. */
+extern _Thread_local int mutexes_held;
+void mutex_lock(struct mutex *mutex);
+void mutex_unlock(struct mutex *mutex);
+
 #define DEFINE_MUTEX(name)	struct mutex name = { PTHREAD_MUTEX_INITIALIZER }
-#define mutex_lock(m)		(CHECK(preemptible()), pthread_mutex_lock(&(m)->posix))
-#define mutex_unlock(m)		pthread_mutex_unlock(&(m)->posix)
 
 /* The allocator only peeks at a lock during an oops, and the host has none. */
 #define oops_in_progress			false

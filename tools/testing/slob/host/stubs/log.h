@@ -21,7 +21,10 @@ const char *host_take_log(void);
 #define pr_info(...)		((void)0)
 #define panic(format, ...)	host_fail(__FILE__, __LINE__, format)
 
-#define CHECK_DATA_CORRUPTION(bad, text) host_warn(bad, __FILE__, __LINE__, text)
+/* A task that BUG() ends keeps its mutexes for good. */
+#define CHECK_DATA_CORRUPTION(bad, text)					\
+	(CHECK(!IS_ENABLED(CONFIG_BUG_ON_DATA_CORRUPTION) || !mutexes_held),	\
+	 host_warn(bad, __FILE__, __LINE__, text))
 #define add_taint(...)		((void)0)
 
 #endif
