@@ -66,11 +66,11 @@ static struct kmem_cache *slob_next_class(const struct kmem_cache *s)
 	return slob_class_table[s->next_class];
 }
 
-/* Decide which cache serves each finer class in the ring of @s. */
-static void slob_choose_servers(struct kmem_cache *s, int nid)
+/* Decide which cache serves each finer class in the ring that @s points into. */
+static void slob_choose_servers(const struct kmem_cache *s, int nid)
 {
+	struct kmem_cache *first = slob_next_class(s), *usual = first, *class = first;
 	long live = 0, held = 0, part, quota;
-	struct kmem_cache *usual = s, *class = s;
 
 	do {
 		struct slob_node *n = slob_node(class, nid);
@@ -80,9 +80,9 @@ static void slob_choose_servers(struct kmem_cache *s, int nid)
 		if (class->finer_shift)
 			usual = class;
 		else
-			held += data_race(n->nr_bytes);	/* as above */
+			held += data_race(n->nr_bytes);	/* stale, it too costs one slab */
 		class = slob_next_class(class);
-	} while (class != s);
+	} while (class != first);
 
 	part = live * (usual->size / 8) / (SLOB_QUOTA_PARTS / 8);
 	quota = part * SLOB_QUOTA;
@@ -92,7 +92,10 @@ static void slob_choose_servers(struct kmem_cache *s, int nid)
 			      slob_may_have_slabs(&slob_node(class, nid)->partial);
 		struct kmem_cache *server = serves ? class : usual;
 
-		/* Every CPU reads this line, so it is written only for a change. */
+		/*
+		 * Every CPU reads this line, so it is written only for a change.
+		 * Lockless: after a stale value, the choice waits for the next call.
+		 */
 		if (READ_ONCE(class->served_by) != server)
 			WRITE_ONCE(class->served_by, server);
 		quota -= part;
@@ -114,7 +117,7 @@ static noinline void slob_start_quotas(int nid)
 
 /**
  * slob_apply_quota() - decide which cache serves each finer class of a usual cache
- * @s: one of those caches
+ * @s: one of those caches, or the reclaimable one that borrows the classes
  * @nid: the node on which it has grown or run out of free slots
  *
  * Context: Any. Takes no lock. It looks at eight caches at most, but the first call

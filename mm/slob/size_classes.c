@@ -46,8 +46,12 @@ static struct kmem_cache * __init slob_new_class(enum slob_class_kind kind,
 	struct kmem_cache *s;
 	char name[32];
 
-	if (kind == SLOB_RECLAIMABLE && !IS_ENABLED(CONFIG_MEMCG))
+	if (kind == SLOB_RECLAIMABLE && !IS_ENABLED(CONFIG_MEMCG)) {
+		/* @usual stands in for that class too, and so has its quota looked at. */
+		usual->next_class = usual->next_class ?:
+				    slob_class(SLOB_NORMAL, size) - slob_class_table;
 		return *slob_class(SLOB_NORMAL, size);
+	}
 
 	snprintf(name, sizeof(name), "%.*s-%u", prefix, usual->name, size);
 	s = slob_create_boot_cache(kstrdup_const(name, GFP_NOWAIT), size, usual->flags & kept);

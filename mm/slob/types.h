@@ -186,7 +186,8 @@ struct kmem_cache {
 #ifdef CONFIG_SLOB_SHARING
 	/**
 	 * @next_class: 0, or an index into slob_class_table. A usual kmalloc cache and
-	 * its finer classes, the smallest first, form a ring.
+	 * its finer classes, the smallest first, form a ring. A reclaimable cache that
+	 * borrows those classes points into their ring, and is no part of it.
 	 */
 	unsigned int next_class;
 	/** @served_by: where kmalloc() goes for this class; itself unless quota.c objects */

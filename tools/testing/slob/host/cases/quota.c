@@ -105,6 +105,26 @@ static void a_diverted_reclaimable_block_joins_the_other_reclaimable_ones(void)
 }
 CASE(a_diverted_reclaimable_block_joins_the_other_reclaimable_ones, .one_node = true)
 
+static void reclaimable_blocks_alone_reopen_a_class_with_free_slots(void)
+{
+	gfp_t gfp = GFP_KERNEL | __GFP_RECLAIMABLE;
+	static void *blocks[BLOCKS];
+	unsigned int fine = 0;
+
+	for (int i = 0; i < BLOCKS; i++)
+		blocks[i] = must_kmalloc(FINER);
+	system_state = SYSTEM_RUNNING;
+	while (served_finely(FINER, 1))
+		;
+	for (int i = 0; i < BLOCKS; i += 2)
+		model_kfree(blocks[i]);
+
+	for (int i = 0; i < BLOCKS / 2; i++)
+		fine += cache_of(model_kmalloc(FINER, gfp, NUMA_NO_NODE))->size == FINER;
+	CHECK(fine >= BLOCKS / 2 - 2 * PAGE_SIZE / USUAL);
+}
+CASE(reclaimable_blocks_alone_reopen_a_class_with_free_slots, .one_node = true)
+
 static void two_classes_cannot_grow_into_the_same_room(void)
 {
 	model_plug_gaps();
