@@ -171,6 +171,7 @@ void slob_defer_growth(struct kmem_cache *s)
 	/*
 	 * A probe on the work's own path may come here. So ask for one cache at a time, and
 	 * while memory is out only once in a tick, or the work would queue itself for ever.
+	 * Lockless: a stale time of failure only lets one more request through.
 	 */
 	if (jiffies - READ_ONCE(deferred->failed_at) > 0 && !cmpxchg(&deferred->starved, NULL, s))
 		irq_work_queue(&deferred->work);

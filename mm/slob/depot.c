@@ -28,7 +28,7 @@ void slob_deposit(struct slob_stack *stack)
 	unsigned long flags;
 
 	slob_assert_guarded();
-	/* Lockless: a stale answer only sends one magazine the other way. */
+	/* Lockless: a stale count or time only sends one magazine the other way. */
 	if (data_race(n->nr_full_magazines) == SLOB_DEPOT_MAGAZINES ||
 	    (u32)jiffies - READ_ONCE(n->wanted_at) > SLOB_DEMAND_TIME)
 		return;

@@ -55,6 +55,7 @@ static void slob_drain_nodes(void)
 	struct slob_node *n, *next;
 	unsigned long flags;
 
+	lockdep_assert_held(&slob_drain_mutex);
 	raw_spin_lock_irqsave(&slob_idle.lock, flags);
 	next = slob_idle.nodes;
 	slob_idle.nodes = NULL;

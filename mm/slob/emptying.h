@@ -4,16 +4,17 @@
  *
  * From a stack a slot is used again at once, so a fragmented cache would stay as it is
  * for as long as it is busy. The hit cannot afford to test for that. So in such a cache
- * it is made to fail, and slob_push_slow() tests each object.
+ * it is made to fail, and slob_push_slow() tests each object. A run of a bulk call is
+ * tested only where it overflows, and with SLAB_FREELIST_HARDENED, which marks it, never.
  */
 #ifndef MM_SLOB_EMPTYING_H
 #define MM_SLOB_EMPTYING_H
 
 #include "percpu.h"
 
-/* The tests end when so many objects in a row have passed. */
+/* A stack stops testing its frees when so many objects in a row have passed. */
 #define SLOB_CHECKED_FREES	32
-/* They begin, on a stack that is open, when the cache has been fragmented for so long. */
+/* An open stack starts to test its frees when it has not seen the cache dense for so long. */
 #define SLOB_FRAGMENTED_TIME	(HZ / 16)
 
 /* A balanced load never overflows a magazine, so a new stack has to look for itself. */
@@ -29,6 +30,7 @@ static inline void slob_init_checks(struct slob_stack *stack)
 /* A burst of frees fragments a cache too, but those slabs are about to empty anyway. */
 static inline bool slob_stays_fragmented(struct slob_stack *stack, struct slob_node *n)
 {
+	slob_assert_guarded();
 	if (!slob_is_fragmented(n))
 		stack->dense_at = jiffies;
 	return (u32)jiffies - stack->dense_at > SLOB_FRAGMENTED_TIME;
@@ -39,10 +41,11 @@ static inline bool slob_is_emptying(struct kmem_cache *s, struct slob_node *n, v
 {
 	struct slab *slab = slob_slab_of(object);
 
-	/* Lockless: after a stale answer, one object goes the other way. */
+	/* Lockless: after a stale count, one object goes the other way. */
 	if (slob_is_shared(slab) || 2 * data_race(slab->inuse) * s->size > slab_size(slab))
 		return false;
-	return !data_race(list_is_first(&slab->slab_list, &n->partial));	/* as above */
+	/* Lockless: a stale place on the list also sends only one object the other way. */
+	return !data_race(list_is_first(&slab->slab_list, &n->partial));
 }
 
 /* Whether @object has to go back to its slab. Also decides whether the next free is tested. */

@@ -88,6 +88,7 @@ static bool slob_fit_for_spare(struct slob_node *n, const struct slob_desc *desc
 {
 	const struct slob_desc *spare;
 
+	lockdep_assert_held(&n->lock);
 	if (slob_is_draining())
 		return false;
 	/* Released, it would wait for RCU while the cache made new slabs in its place. */
@@ -113,6 +114,7 @@ static bool slob_fit_for_spare(struct slob_node *n, const struct slob_desc *desc
  */
 bool slob_keep_spare(struct slob_node *n, struct slob_desc *desc, bool may_schedule)
 {
+	lockdep_assert_held(&n->lock);
 	if (!slob_fit_for_spare(n, desc) || !slob_list_idle(n, may_schedule))
 		return false;
 	/* Let the other slabs fill up first. */

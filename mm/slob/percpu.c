@@ -80,6 +80,7 @@ static bool slob_hook_stack(struct kmem_cache *s, struct slob_stack *stack)
 	raw_spin_lock_irqsave(&slob_idle.lock, flags);
 	front = slob_this_front();
 	hook = &s->stack[raw_smp_processor_id()];
+	/* A drain unhooks without the lock. After a stale look, a later call opens the stack. */
 	hooked = READ_ONCE(*hook) == &slob_no_stack && !front->busy &&
 		 front->room >= SLOB_OPENING_BYTES;
 	if (hooked) {
@@ -262,6 +263,7 @@ static unsigned int slob_switch_fronts(long budget)
 	unsigned int old = slob_current_front, cpu;
 	unsigned long flags;
 
+	lockdep_assert_held(&slob_drain_mutex);
 	for_each_possible_cpu(cpu) {
 		struct slob_front *next = per_cpu_ptr(&slob_fronts[!old], cpu);
 
@@ -327,6 +329,8 @@ bool slob_has_stacks(const struct kmem_cache *s)
 {
 	unsigned int cpu;
 
+	lockdep_assert_held(&slob_drain_mutex);
+	/* Lockless: only a stack that opens now is missed, and then @s is in use. */
 	for_each_possible_cpu(cpu)
 		if (READ_ONCE(s->stack[cpu]) != &slob_no_stack)
 			return true;

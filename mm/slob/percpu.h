@@ -100,6 +100,11 @@ extern unsigned int slob_current_front;
 /* Stands in where a CPU has no stack. Its front is always busy, which saves each call a test. */
 extern struct slob_stack slob_no_stack;
 
+static __always_inline void slob_assert_guarded(void)
+{
+	lockdep_assert(lock_is_held(&slob_guard_map));
+}
+
 /* percpu.c */
 void *slob_pop_slow(struct kmem_cache *s, gfp_t gfp, int node);
 void slob_push_slow(struct kmem_cache *s, int nid, void *object);
@@ -123,7 +128,8 @@ static inline bool slob_ask_depot(struct slob_stack *stack)
 {
 	struct slob_node *n = slob_node(stack->cache, stack->nid);
 
-	/* Storing only what is new spares the node's cache line a trip. */
+	slob_assert_guarded();
+	/* Lockless: the test spares the node's cache line a store. A stale time costs only that. */
 	if (READ_ONCE(n->wanted_at) != (u32)jiffies)
 		WRITE_ONCE(n->wanted_at, jiffies);
 	/* Lockless: after a stale answer, the objects come from the slabs. */
@@ -174,11 +180,6 @@ static __always_inline struct slob_magazine *slob_pop_magazine(struct slob_magaz
 	return magazine;
 }
 
-static __always_inline void slob_assert_guarded(void)
-{
-	lockdep_assert(lock_is_held(&slob_guard_map));
-}
-
 /* With preemption off, the front stays this CPU's. Otherwise it is only good for a guess. */
 static __always_inline struct slob_front *slob_this_front(void)
 {
@@ -194,8 +195,8 @@ static inline bool slob_is_fragmented(struct slob_node *n)
 }
 
 /*
- * Whether slob_push_slow() could keep an object, or may have to begin those tests.
- * Without a depot, nothing makes room.
+ * Whether slob_push_slow() could keep an object, or may have to begin the tests of
+ * emptying.h. Without a depot, nothing makes room.
  */
 static __always_inline bool slob_needs_slow_push(struct kmem_cache *s, int nid)
 {
@@ -323,6 +324,7 @@ static __always_inline bool slob_pop_and_leave(struct kmem_cache *s, struct slob
 {
 	unsigned int count = stack->count;
 
+	slob_assert_guarded();
 	if (unlikely(!count || !slob_stack_serves(stack, node))) {
 		slob_leave(front);
 		return false;
@@ -362,6 +364,7 @@ static __always_inline bool slob_try_push(struct kmem_cache *s, struct slob_stac
 	unsigned long count = stack->count;
 	int room = front->room - s->size;
 
+	slob_assert_guarded();
 	if (unlikely(room < 0 || count >= limit))
 		return false;
 	front->room = room;

@@ -73,7 +73,7 @@ static __always_inline struct kmem_cache *slob_serving_class(struct kmem_cache *
 /*
  * Without MEMCG, reclaimable blocks use the normal finer classes. One that is diverted has
  * to join the other reclaimable blocks, or drifting sizes would pin slabs in two caches.
- * Constant sizes do not drift, so their entry points do without this test.
+ * Constant sizes do not drift, so kmalloc.c spares their entry points this test.
  */
 static inline struct kmem_cache *slob_class_for_kind(struct kmem_cache *s, gfp_t gfp)
 {
@@ -156,6 +156,7 @@ static inline unsigned int slob_next_granules(unsigned int nr_slabs)
 /* Whether, with one slab fewer on the locked node @n, the next slab of @s would be small. */
 static inline bool slob_is_sparse(const struct kmem_cache *s, const struct slob_node *n)
 {
+	lockdep_assert_held(&n->lock);
 	return s->may_share && slob_may_start_shared_page(s, slob_next_granules(n->nr_slabs - 1));
 }
 
