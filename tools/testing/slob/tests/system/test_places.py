@@ -66,8 +66,9 @@ def from_inside(tree, *arguments, **options):
 
 @pytest.mark.parametrize("linux", ["6.12"], indirect=True)
 def test_the_copy_in_a_kernel_tree_builds_that_tree(linux, tree, tmp_path):
-    """These few files cannot be configured, so it has to get as far as that."""
+    """Kbuild fails on these few files, so it has to get as far as its first use."""
     shutil.copy(linux.tree.path / "Kbuild", tree)
+    shutil.copytree(linux.tree.path / "tools/include/nolibc", tree / "tools/include/nolibc")
     slob("apply", tree, check=True)
     cache = tmp_path / "cache"
     (cache / "downloads").mkdir(parents=True)
@@ -76,7 +77,7 @@ def test_the_copy_in_a_kernel_tree_builds_that_tree(linux, tree, tmp_path):
             shutil.copytree(package, cache / "downloads" / package.name, symlinks=True)
     done = from_inside(tree, *COMPARE, env={**os.environ, "SLOB_CACHE": str(cache)})
     assert f"copying {tree} to the cache" in done.stderr
-    assert f"configuring Linux {linux.tree.version} i386 with segregated SLOB" in done.stderr
+    assert f"exporting the x86 headers of {tree}" in done.stderr
     assert "needs the project's checkout" in from_inside(tree, "dist").stderr
 
 
