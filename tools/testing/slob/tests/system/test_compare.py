@@ -115,7 +115,9 @@ def test_replay_holds_about_what_the_recorded_kernel_held(tmp_path):
 
 def test_the_benchmark_and_the_plugin_count_the_same_calls(tmp_path):
     options = ["--rivals", "none", "--only", "--operations", "--hackbench=-g 1 -l 5"]
-    table, results = compare(tmp_path, *options)
+    # A batch has to exceed the budget, or no call would reach the page allocator.
+    (tmp_path / "small.config").write_text("CONFIG_SLOB_PERCPU_KB=64\n")
+    table, results = compare(tmp_path / "out", *options, "--config", tmp_path / "small.config")
     (ours,) = results["kernels"]
     assert ours["runs"] == []
     cases = ours["bench"]["cases"]
@@ -123,7 +125,7 @@ def test_the_benchmark_and_the_plugin_count_the_same_calls(tmp_path):
     assert cases["hot"]["alloc"]["pages"] == []
     assert cases["batch"]["alloc"]["pages"]
 
-    counts = (tmp_path / "segregated-operations-1-cpu.counts").read_text()
+    counts = (tmp_path / "out/segregated-operations-1-cpu.counts").read_text()
     seen = operations.read_windows(counts)[0].by_address.total() / (cases["hot"]["calls"] / 2)
     # The clock also sees the arguments being set up, and the call.
     assert 0 < bench_cases.pair_cost(cases["hot"]) - seen < 20
