@@ -11,9 +11,10 @@ A table is a comment with its name and a pattern for the lines to keep, then a l
 
       LINES
 
-      Measured with version VERSION
+      Measured with version VERSION on DISTRIBUTION
 """
 
+import platform
 import re
 import shlex
 import subprocess
@@ -110,7 +111,8 @@ def _measure(table: Table) -> str:
 
 
 def regenerate(page: Path, table: Table) -> None:
-    lines = excerpt(table, _measure(table)) + f"\n  Measured with version {VERSION}\n"
+    host = platform.freedesktop_os_release()["PRETTY_NAME"]
+    lines = excerpt(table, _measure(table)) + f"\n  Measured with version {VERSION} on {host}\n"
     # Read it only now: measuring takes long, and the page may have been edited meanwhile.
     text = page.read_text()
     for found in TABLE.finditer(text):

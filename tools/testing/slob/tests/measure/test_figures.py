@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """scripts/slob figures. A small script stands in for the measurements."""
 
+import platform
 import re
 import shlex
 
@@ -47,7 +48,7 @@ FIRST = f"""
         segregated SLOB
   Pair                7
 
-  Measured with version {VERSION}
+  Measured with version {VERSION} on Some Linux 1
 """
 
 
@@ -59,6 +60,7 @@ def page(tmp_path, monkeypatch):
     (tmp_path / "page.rst").write_text(PAGE)
     monkeypatch.setattr(figures, "ROOT", tmp_path)
     monkeypatch.setattr(figures, "PAGE", tmp_path / "page.rst")
+    monkeypatch.setattr(platform, "freedesktop_os_release", lambda: {"PRETTY_NAME": "Some Linux 1"})
     return tmp_path / "page.rst"
 
 
