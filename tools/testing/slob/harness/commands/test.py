@@ -13,7 +13,7 @@ from .options import add_debian_mirror, add_install_packages
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--full", action="store_true", help="run every test, which takes hours")
-    add("--other-lines", action="store_true", help="only boot KUnit on 6.1, 6.18 and 7.3")
+    add("--other-lines", action="store_true", help="only boot KUnit on the other lines of CI")
     add = parser.add_argument
     add("--only", metavar="WORDS", help="select tests by name, as pytest -k does")
     add(
