@@ -14,7 +14,7 @@ from support import only_in_full
 ISOLATED = 1
 # With offloaded callbacks, RCU's own lockdep check warns during the boot of an RT kernel.
 OPTIONS = {"isolcpus": "", "nohz_full": "loglevel=4"}
-EVENT = re.compile(r"^ *(.+-\d+) +\[(\d+)\] \S+ +[\d.]+: (\w+): (.*)$", re.MULTILINE)
+EVENT = re.compile(r"^ *(.+-\d+) +\[(\d+)\] (\S+) +[\d.]+: (\w+): (.*)$", re.MULTILINE)
 
 
 def targets(details):
@@ -37,7 +37,7 @@ def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
     cpus = {"timer_start": [], "timer_expire_entry": [], "workqueue_execute_start": []}
     draining, waiting, woken_by = set(), set(), {}
     ipis = {"from the drain": [], "handing a lock over": [], "from others": []}
-    for task, cpu, event, details in EVENT.findall(boot.report()["trace"]):
+    for task, cpu, flags, event, details in EVENT.findall(boot.report()["trace"]):
         cpus.get(event, []).append(int(cpu))
         if event == "workqueue_execute_start":
             draining.add(task)
@@ -50,9 +50,11 @@ def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
         elif event == "sched_waking":
             woken_by[task] = re.search(r"pid=(\d+)", details)[1]
         elif event.startswith("ipi_send") and ISOLATED in targets(details):
-            kind = "from the drain" if task in draining else "from others"
+            # The third flag marks a hard interrupt, which may come on top of any task.
+            by_drain = task in draining and flags[2] not in "hH"
+            kind = "from the drain" if by_drain else "from others"
             # A task that waits for a lock of the page allocator is woken by whoever held it.
-            if woken_by.pop(task, None) in waiting and task in draining:
+            if woken_by.pop(task, None) in waiting and by_drain:
                 kind = "handing a lock over"
             ipis[kind].append(details)
 
