@@ -29,6 +29,7 @@ keep_running()
 {
 	(
 		echo 0 > $group/cgroup.procs
+		echo 0 > /proc/self/oom_score_adj
 		while :; do
 			timeout -s KILL 10 sh -c "$1" || true
 		done
@@ -136,6 +137,8 @@ report_slab()
 	snapshot "$1"
 }
 
+# One hog can draw two OOM kills, and the second must not end this shell.
+echo -1000 > /proc/self/oom_score_adj
 ip link set lo up
 for kind in failslab fail_page_alloc; do
 	echo 0 > $debug/$kind/verbose

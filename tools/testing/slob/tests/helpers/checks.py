@@ -8,8 +8,8 @@ from harness.kernel import build
 from kernels import WITHOUT_SUITES
 
 FOLDER = TOOLS / "guest/checks"
-# Reports come faster than the console takes them, and a busy host stalls an emulated CPU.
-CMDLINE = "log_buf_len=2M no_hash_pointers rcupdate.rcu_cpu_stall_timeout=300"
+# Reports come faster than the console takes them.
+CMDLINE = "log_buf_len=2M no_hash_pointers"
 TAP_RESULT = re.compile(r"^ *(not )?ok \d+ (?:- )?(\S+)( # SKIP)?", re.MULTILINE)
 
 

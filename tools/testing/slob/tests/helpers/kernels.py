@@ -21,6 +21,9 @@ THREE_NODES = (Node(1, 128), Node(1, 128), Node(1, 0))
 TWO_CPUS = (Node(cpus=2, memory_mb=64),)
 KASAN_NODES = (Node(1, 256), Node(1, 256), Node(1, 0))
 TIMEOUT = 900
+# A busy host stalls an emulated CPU. With 64 kB pages, test_meminit also reads 512 MB byte
+# by byte, and never reschedules.
+PATIENT_RCU = "rcupdate.rcu_cpu_stall_timeout=300"
 BOOT_LINE = "SLOB: segregated freelists"
 WITHOUT_SUITES = "kunit.enable=0 initcall_blacklist=test_meminit_init"
 
@@ -104,7 +107,8 @@ class Guest:
         machine = Machine(recipe.arch, self.nodes)
         image = build.kernel(recipe).image
         logs, timeout = folder / name, TIMEOUT + extra_seconds
-        boot = qemu.Boot(machine, image, packed, "tcg", logs, timeout, cmdline, qemu_arguments)
+        options = f"{PATIENT_RCU} {cmdline}"
+        boot = qemu.Boot(machine, image, packed, "tcg", logs, timeout, options, qemu_arguments)
         qemu.run(f"booting {recipe} {cmdline}", [boot])
         return boot
 

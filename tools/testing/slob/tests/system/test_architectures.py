@@ -60,9 +60,6 @@ GUESTS["mips-be"] = Guest("6.12", "mips-be", "", (Node(1, 64),), extra_options=S
 @pytest.mark.parametrize("options", ["", "init_on_alloc=1 init_on_free=1", "slab_nomerge"])
 @pytest.mark.parametrize("name", GUESTS)
 def test_cross_built_kunit(name, options, tmp_path):
-    if name == "arm64-64k":
-        # test_meminit reads its 512 MB byte by byte, and never reschedules.
-        options += " rcupdate.rcu_cpu_stall_timeout=300"
     GUESTS[name].check_kunit(tmp_path, options)
 
 
