@@ -44,7 +44,7 @@ def _old_slob(config: Config, arch: str | None) -> Iterator[str]:
     if config.off("MMU"):
         yield "On a small board without an MMU, it holds less slab memory and has less code."
     elif arch == "i386":
-        yield "On i386 it holds about as much slab memory, and has less code."
+        yield "On i386 it holds a little less slab memory, and has less code."
     elif config.line in LINES and "SLOB" in LINES[config.line].allocator_symbols:
         yield "It has less code, which counts if flash is scarcer than RAM."
 

@@ -300,7 +300,7 @@ def test_the_lines_name_known_architectures_and_those_between_have_none():
     ("settings", "version", "words"),
     [
         ("RISCV=y MMU", "6.12.1", "without an MMU, it holds less slab memory"),
-        ("X86_32=y", "6.12.1", "about as much slab memory, and has less code"),
+        ("X86_32=y", "6.12.1", "a little less slab memory, and has less code"),
         ("X86_64=y", "6.1.1", "It has less code"),
         ("X86_64=y", "6.12.1", ""),
     ],
