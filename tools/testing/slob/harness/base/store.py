@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TextIO
 
 from .errors import SlobError
 from .progress import say
@@ -28,9 +27,10 @@ def root() -> Path:
 
 
 @cache
-def claim(cache_root: Path) -> TextIO:
+def claim(cache_root: Path) -> int:
     """A shared lock, held until this process ends. Pruning has to have it alone."""
-    lock = (cache_root / "in-use.lock").open("w")
+    # Read-only, since a run under sudo may have made the file.
+    lock = os.open(cache_root / "in-use.lock", os.O_RDONLY | os.O_CREAT, 0o666)
     fcntl.flock(lock, fcntl.LOCK_SH)
     return lock
 

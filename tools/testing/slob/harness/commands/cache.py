@@ -3,12 +3,14 @@
 
 import argparse
 import fcntl
+import re
 import shutil
 from pathlib import Path
 
 from ..base import process, store
 from ..base.errors import SlobError
 from ..base.printable import printable
+from ..base.progress import say
 
 # Only what we name goes, since SLOB_CACHE may be a folder that holds other files too.
 ENTRY = "[0-9a-f]" * 16
@@ -39,8 +41,13 @@ def run(args: argparse.Namespace) -> int:
         _prune(root)
     folders = sorted(path for path in root.iterdir() if path.is_dir())
     # du counts a file with several links once, and the patched trees consist of such files.
-    rows = process.run(["du", "-smc0", *folders]).split("\0")[:-1] if folders else ["0\ttotal"]
+    status, output = process.attempt(["du", "-smc0", *folders]) if folders else (0, "0\ttotal\0")
+    rows = re.findall(r"(\d+)\t([^\0]*)\0", output)
+    if not rows:
+        raise SlobError(f"du failed:\n{process.tail(output)}")
+    if status:
+        say("some files could not be read or have just gone, and are not counted")
     print(f"{'MB':>8}  in {root}")
-    for megabytes, _, path in (row.partition("\t") for row in rows):
+    for megabytes, path in rows:
         print(f"{megabytes:>8}  {printable(Path(path).name)}")
     return 0

@@ -2,9 +2,13 @@
 """The cache command, on a cache of a few files."""
 
 import fcntl
+import os
+import subprocess
+import sys
 
 import pytest
 
+from harness.base.paths import ROOT
 from support_cli import refused, slob
 
 ENTRY = "0123456789abcdef"
@@ -31,6 +35,26 @@ def test_each_folder_has_its_size_and_nothing_is_removed(cache):
     rows = {row.split()[1]: row.split()[0] for row in slob("cache").stdout.splitlines()[1:]}
     assert rows == {"ccache": "1", "downloads": "3", "kernels": "1", "sources": "1", "total": "3"}
     assert files(cache) == {*REBUILT, *KEPT}
+
+
+def sizes_as_a_plain_user():
+    as_user = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    command = [*as_user, sys.executable, ROOT / "scripts/slob", "cache"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return [row.split()[1] for row in done.stdout.splitlines()[1:]], done.stderr
+
+
+def test_an_unreadable_folder_only_draws_a_warning(cache):
+    (cache / "lost+found").mkdir(mode=0)
+    names, warnings = sizes_as_a_plain_user()
+    assert names == ["ccache", "downloads", "kernels", "lost+found", "sources", "total"]
+    assert "could not be read" in warnings
+
+
+def test_a_lock_file_that_another_user_left_is_no_obstacle(cache):
+    (cache / "in-use.lock").touch(mode=0o444)
+    assert sizes_as_a_plain_user() == (["ccache", "downloads", "kernels", "sources", "total"], "")
 
 
 def test_pruning_keeps_the_downloads_and_what_is_not_ours(cache):
