@@ -39,8 +39,10 @@ taskset $((1 << ISOLATED)) sh -ec 'exec 3> /tmp/spinning
 	while :; do :; done' &
 read -r _ < /tmp/spinning
 # The first drain to end may have begun before the spin.
-last=$(($(drains) + 2))
-until [ "$(drains)" -ge $last ]; do
+before=$(drains)
+for _ in $(seq 60); do
+	ended=$(($(drains) - before))
+	[ $ended -lt 2 ] || break
 	# This CPU's stacks give the next drain a grace period to wait for.
 	hackbench -g 1 -f 2 -l 50 > /dev/null
 	sleep 0.5
@@ -48,4 +50,5 @@ done
 kill $!
 
 echo 0 > tracing_on
+section 'drains during the spin' echo "$ended"
 section trace grep -E 'slob_drain|ipi_send|contention_|sched_waking' trace

@@ -64,5 +64,6 @@ def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
     assert ISOLATED in cpus["timer_start"]
     assert set(cpus["timer_expire_entry"]) == {0}
     assert set(cpus["workqueue_execute_start"]) == {0}
+    assert int(boot.report()["drains during the spin"]) >= 2
     # Starting a task there takes an IPI, so the trace does show them.
     assert ipis["from others"] and not ipis["from the drain"]
