@@ -36,6 +36,7 @@ class Side:
     rounded: bool  # slabtop gives the size of an object to 10 bytes
     shortfall: str | None
     notes: list[str]
+    caches_counted: int = 0
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def side(name: str, snapshot: Snapshot, page_bytes: int | None) -> Side:
     totals["caches"] = held(caches, *caches)
     notes = [*snapshot.notes, *table.doubts(page_bytes)]
     rounded = table.rows[0].shape is SLABTOP
-    return Side(name, totals, caches, page_bytes, rounded, table.shortfall, notes)
+    counted = table.caches_counted
+    return Side(name, totals, caches, page_bytes, rounded, table.shortfall, notes, counted)
 
 
 def _as_slabtop_rounds(caches: Caches) -> Caches:
@@ -83,6 +85,16 @@ def _shortfalls(a: Side, b: Side) -> list[str]:
     return found
 
 
+def _missing_middles(a: Side, b: Side) -> list[str]:
+    """SLUB's count alone is no evidence, as it includes free objects and cgroups' caches."""
+    return [
+        f"{own.name}: it lists {len(own.caches)} caches, and kmem_cache counts "
+        f"{own.caches_counted}; check that no rows are missing from its middle"
+        for own, other in ((a, b), (b, a))
+        if 2 * len(own.caches) < min(own.caches_counted, len(other.caches))
+    ]
+
+
 def between(a: Side, b: Side) -> Difference:
     totals = {k: (a.totals[k], b.totals[k]) for k in TITLES if k in a.totals and k in b.totals}
     if "Slab" not in totals and "caches" not in totals:
@@ -96,6 +108,7 @@ def between(a: Side, b: Side) -> Difference:
         return Difference(totals, {}, {}, None, False, notes)
 
     shortfalls = _shortfalls(a, b)
+    notes += _missing_middles(a, b)
     compared = cache_comparison.compare(_reading(a, b), _reading(b, a))
     return Difference(totals, a.caches, b.caches, compared, bool(shortfalls), notes + shortfalls)
 

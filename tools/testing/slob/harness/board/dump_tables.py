@@ -150,6 +150,13 @@ class Table:
         gaps = (number for _, number, text in self._interruptions() if GAP.match(text))
         return next((f"line {number}: the table has a gap here" for number in gaps), None)
 
+    @property
+    def caches_counted(self) -> int:
+        """The objects of kmem_cache, if only its ends show that this table is whole, or else 0."""
+        if self.captured or self.shortfall or self.rows[0].shape is SLABTOP:
+            return 0
+        return slabinfo.row(self.rows[-1].words).active_objects
+
     def readings(self) -> list["Table"]:
         """Unless the table is whole, an interruption or a repeated name starts another reading."""
         if not self.shortfall:

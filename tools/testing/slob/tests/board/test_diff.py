@@ -201,6 +201,17 @@ def test_an_excerpt_is_refused_against_a_whole_table_and_flagged_against_another
     assert "line 20" in warnings
 
 
+def test_a_table_without_its_middle_draws_a_warning(file):
+    whole = part(SLUB, "slabinfo")
+    lines = whole.splitlines(keepends=True)
+    ends = file("".join(lines[:10] + lines[-10:]))
+    for pair in ((SLUB, ends), (ends, SLUB)):
+        assert f"{ends}: it lists 18 caches, and kmem_cache counts 84" in diff(*pair)[1]
+    # With many CPUs, or a cache for each cgroup, a whole table counts far more than it lists.
+    overcounted = file(re.sub(r"(?m)^kmem_cache +84 +84", "kmem_cache 840 840", whole))
+    assert diff(OURS, overcounted)[1].count("kmem_cache counts") == 0
+
+
 def test_two_caches_of_one_name_are_added_up_with_a_warning(file):
     row = "9p-fcall-cache 1 1 4096 1 1 : tunables 0 0 0 : slabdata {0} {0} 0\n"
     twins = file(OURS.read_text().replace("ip4-frags", row.format(2) + row.format(3) + "ip4-frags"))
