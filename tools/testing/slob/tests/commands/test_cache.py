@@ -4,11 +4,10 @@
 import fcntl
 import os
 import subprocess
-import sys
 
 import pytest
 
-from harness.base.paths import ROOT
+from support import SLOB
 from support_cli import refused, slob
 
 ENTRY = "0123456789abcdef"
@@ -39,8 +38,7 @@ def test_each_folder_has_its_size_and_nothing_is_removed(cache):
 
 def sizes_as_a_plain_user():
     as_user = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
-    command = [*as_user, sys.executable, ROOT / "scripts/slob", "cache"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run([*as_user, *SLOB, "cache"], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return [row.split()[1] for row in done.stdout.splitlines()[1:]], done.stderr
 

@@ -26,18 +26,18 @@ def targets(details):
 @pytest.mark.parametrize("isolation", ["isolcpus", only_in_full("nohz_full")])
 @pytest.mark.parametrize("guest", named("6.12-rt", "7.3-rt"))
 def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
-    boot = checks.run(
+    report = checks.run(
         replace(guest, nodes=(Node(cpus=2, memory_mb=256),)),
         tmp_path,
         "isolation",
         programs=["hackbench"],
         cmdline=f"{isolation}={ISOLATED} {OPTIONS[isolation]}",
         ISOLATED=ISOLATED,
-    )
+    ).report()
     cpus = {"timer_start": [], "timer_expire_entry": [], "workqueue_execute_start": []}
     draining, waiting, woken_by = set(), set(), {}
     ipis = {"from the drain": [], "handing a lock over": [], "from others": []}
-    for task, cpu, flags, event, details in EVENT.findall(boot.report()["trace"]):
+    for task, cpu, flags, event, details in EVENT.findall(report["trace"]):
         cpus.get(event, []).append(int(cpu))
         if event == "workqueue_execute_start":
             draining.add(task)
@@ -64,6 +64,6 @@ def test_the_drain_leaves_an_isolated_cpu_alone(guest, isolation, tmp_path):
     assert ISOLATED in cpus["timer_start"]
     assert set(cpus["timer_expire_entry"]) == {0}
     assert set(cpus["workqueue_execute_start"]) == {0}
-    assert int(boot.report()["drains during the spin"]) >= 2
+    assert int(report["drains during the spin"]) >= 2
     # Starting a task there takes an IPI, so the trace does show them.
     assert ipis["from others"] and not ipis["from the drain"]
